@@ -1,0 +1,79 @@
+"""The frozen Dataset that every loader returns."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Samples, and what is known about each.
+
+    Attributes:
+        name: What the leaderboard calls it.
+        X: Finite values, shape (samples, bands).
+        samples: Each sample's position in its source, from 0. Leaving rows out keeps the numbers.
+        labels: Each sample's class, as text. None for unlabelled data.
+        groups: The unit (a plant, a field) that each sample came from, as text.
+        split: A given split: all of "train", "validation" and "test", or all fold numbers.
+        axis: Each band's position, ascending. None for named features with no axis.
+        notes: What the loader took, left out or repaired, a sentence each.
+    """
+
+    name: str
+    X: NDArray[np.float64]
+    samples: NDArray[np.int64]
+    labels: NDArray[np.str_] | None = None
+    groups: NDArray[np.str_] | None = None
+    split: NDArray[np.str_] | None = None
+    axis: NDArray[np.float64] | None = None
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def classes(self) -> dict[str, int]:
+        """The number of samples in each class, in natural order: day2 before day10."""
+        if self.labels is None:
+            return {}
+        names, counts = np.unique(self.labels, return_counts=True)
+        count_of = dict(zip(names.tolist(), counts.tolist(), strict=True))
+        return {name: count_of[name] for name in naturally_sorted(count_of)}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the content, the same whatever the file's name or format."""
+        parts = (self.labels, self.groups, self.split, self.axis)
+        described = [self.X.shape, *(None if part is None else part.tolist() for part in parts)]
+        digest = hashlib.sha256(json.dumps(described).encode())
+        digest.update(np.ascontiguousarray(self.X, dtype="<f8").data)
+        return digest.hexdigest()[:32]
+
+    def summary(self) -> dict[str, Any]:
+        """The facts that `leafboard inspect --json` prints."""
+        return {
+            "name": self.name,
+            "samples": len(self.X),
+            "bands": self.X.shape[1],
+            "axis_min": None if self.axis is None else float(self.axis.min()),
+            "axis_max": None if self.axis is None else float(self.axis.max()),
+            "classes": self.classes,
+            "groups": None if self.groups is None else len(np.unique(self.groups)),
+            "split": None if self.split is None else naturally_sorted(set(self.split.tolist())),
+            "fingerprint": self.fingerprint,
+        }
+
+
+def naturally_sorted(names: Iterable[str]) -> list[str]:
+    """Sort text as people do, with runs of digits compared as numbers."""
+
+    def key(name: str) -> tuple[list[str | int], str]:
+        parts = re.split(r"(\d+)", name)
+        return [int(part) if i % 2 else part for i, part in enumerate(parts)], name
+
+    return sorted(names, key=key)
