@@ -1,0 +1,8 @@
+"""Files in, one frozen Dataset out."""
+
+from leafboard_datasets.built_in import BUILT_IN
+from leafboard_datasets.dataset import Dataset, naturally_sorted
+from leafboard_datasets.errors import DataError
+from leafboard_datasets.loading import load
+
+__all__ = ["BUILT_IN", "DataError", "Dataset", "load", "naturally_sorted"]

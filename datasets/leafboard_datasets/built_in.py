@@ -1,0 +1,36 @@
+"""The datasets that ship inside the package."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+
+from leafboard_datasets.in_memory import from_frame
+from leafboard_datasets.table import Table
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """What a built-in dataset is, and who is owed credit for it."""
+
+    description: str
+    credit: str
+
+
+BUILT_IN: Mapping[str, BuiltIn] = {
+    "indian-pines": BuiltIn(
+        description="1,600 AVIRIS pixels of 8 kinds of crop and cover in 33 fields, 200 bands",
+        credit="Baumgardner, Biehl and Landgrebe 2015, doi:10.4231/R7RX991C, CC BY 3.0",
+    ),
+}
+
+
+def read_built_in(name: str) -> Table:
+    """The table of a name in `BUILT_IN`."""
+    resource = files("leafboard_datasets") / "data" / f"{name}.npz"
+    with resource.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+        frame = pd.DataFrame(stored["X"], columns=stored["axis"])
+        frame = frame.assign(label=stored["labels"], group=stored["groups"])
+    return replace(from_frame(frame), name=name, source=name)

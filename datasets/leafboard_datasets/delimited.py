@@ -1,0 +1,195 @@
+"""Read delimited text as rows of cells. What the rows mean is decided in `layout`."""
+
+import csv
+import gzip
+import io
+import itertools
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO, TextIO, cast
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from leafboard_datasets.errors import DataError
+from leafboard_datasets.layout import Block, tabulate
+from leafboard_datasets.names import counted, quoted
+from leafboard_datasets.table import Table
+
+MAX_BYTES = 4_000_000_000
+BLOCK = 4_000_000
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+_DELIMITERS = "\t;|, "
+
+
+def read_delimited(path: Path, label: str | None) -> Table:
+    """The table in a text file, which may be gzipped. `label` is the label's name, if known."""
+    try:
+        _check_bytes(path, path.stat().st_size)
+        with io.TextIOWrapper(_open(path), _encoding(path)) as text:
+            return tabulate(_Text(path, text), label)
+    except (EOFError, gzip.BadGzipFile, zlib.error, UnicodeError, csv.Error) as error:
+        raise DataError(
+            f"{path.name} is cut short, corrupt or not a table ({error}). Save it again as CSV."
+        ) from error
+    except OSError as error:
+        raise DataError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _open(path: Path) -> BinaryIO:
+    with path.open("rb") as file:
+        zipped = file.read(2) == b"\x1f\x8b"
+    return cast(BinaryIO, gzip.open(path)) if zipped else path.open("rb")
+
+
+def _check_bytes(path: Path, size: int) -> None:
+    if size > MAX_BYTES:
+        raise DataError(
+            f"{path.name} holds more than the limit of {MAX_BYTES / 1e9:g} GB of text. "
+            "Keep fewer rows, bands or decimals."
+        )
+
+
+def _encoding(path: Path) -> str:
+    from charset_normalizer import from_bytes  # Only files need it, and it is slow to import.
+
+    match = from_bytes(_telling_bytes(path), cp_isolation=_ENCODINGS, threshold=1).best()
+    if match is None:
+        raise DataError(f"{path.name} is not text in a known encoding. Save it as CSV in UTF-8.")
+    return match.encoding
+
+
+def _telling_bytes(path: Path) -> bytes:
+    """The first stretch that is not plain ASCII: a lone accent may follow megabytes of digits."""
+    with _open(path) as file:
+        while (sample := file.read(2**18)).isascii() and sample and b"\0" not in sample:
+            _check_bytes(path, file.tell())
+        # Stop between characters, and on an even length for UTF-16.
+        while not sample[-2:].isascii() and len(sample) < 2**18 + 999 and (more := file.read(2)):
+            sample += more
+    return sample
+
+
+def _delimiter(lines: list[str]) -> str:
+    """Sniff the longest run of numbers, since titles and remarks have punctuation of their own."""
+    runs = re.findall(rf"[-+.\deE{_DELIMITERS}]+", "".join(lines).replace('"', ""))
+    spectrum = max(runs, key=lambda run: len(re.findall(r"\d+", run[:1000])), default="")
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_DELIMITERS)
+    return sniffer.sniff(spectrum[:1000], _DELIMITERS).delimiter
+
+
+class _Text:
+    """An open text file, as a `Sheet`."""
+
+    def __init__(self, path: Path, text: TextIO) -> None:
+        self.source = path.name
+        self.name = Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
+        self._text = text
+        lines = self._first_lines()
+        self._delimiter = _delimiter(lines)
+        reader = csv.reader(lines, delimiter=self._delimiter)
+        self.head: list[list[str]] = []
+        self._lines_before = [0]
+        for row in reader:
+            self.head.append([cell.strip() for cell in row])
+            self._lines_before.append(reader.line_num)
+
+    def _first_lines(self) -> list[str]:
+        lines: list[str] = []
+        size = 0
+        while len(lines) < (300 if size < 100_000 else 30) and (line := self._text.readline(BLOCK)):
+            if len(line) == BLOCK:
+                raise DataError(
+                    f"{self.source}, line {len(lines) + 1} is longer than the limit of "
+                    f"{BLOCK:,} characters. Save the table with one sample in each row."
+                )
+            lines.append(line.removeprefix("\ufeff"))
+            size += len(line)
+        if not any(map(str.strip, lines)):
+            raise DataError(f"{self.source} is empty. Export the table again.")
+        return lines
+
+    def body(self, start: int, width: int) -> Iterator[Block]:
+        self._text.seek(0)
+        for _ in range(self._lines_before[start]):
+            self._text.readline()
+        while chunk := self._chunk():
+            cells, rows, length = self._parse(chunk, width, start)
+            start += length
+            if len(rows):
+                yield cells, rows
+
+    def _chunk(self) -> str:
+        """Some whole rows: a line break inside quotes does not end one."""
+        lines = [self._text.read(BLOCK) + self._text.readline()]
+        quotes = lines[0].count('"') if '"' in lines[0] else 0
+        while quotes % 2 and len(lines) < 100:
+            lines.append(self._text.readline())
+            quotes += lines[-1].count('"')
+        return "".join(lines)
+
+    def _parse(
+        self, chunk: str, width: int, before: int
+    ) -> tuple[pa.RecordBatch, NDArray[np.int64], int]:
+        """The cells, their row numbers, and how many rows the chunk held with its blank ones."""
+        table, ragged = _split(chunk, self._delimiter, width)
+        for row in ragged:
+            if row.text.strip(_DELIMITERS + '"\x1a\xa0'):
+                raise DataError(
+                    f"{self.source}, row {before + row.number} has "
+                    f"{counted(row.actual_columns, 'cell')} where the table has {width}: "
+                    f"{quoted(row.text)}. It is cut short, has a stray separator or quote, "
+                    "or is not data: correct or delete it."
+                )
+        length = len(table) + len(ragged)
+        rows = before + np.setdiff1d(np.arange(1, length + 1), [row.number for row in ragged])
+        cells = pa.record_batch([column.combine_chunks() for column in table], table.column_names)
+        if '"' in chunk:
+            self._check_quotes(cells, rows)
+        return cells, rows, length
+
+    def _check_quotes(self, cells: pa.RecordBatch, rows: NDArray[np.int64]) -> None:
+        """A stray quote can fold whole rows into one cell and still leave the right width."""
+        for column in itertools.compress(cells, map(_has_line_break, cells)):
+            folded = (
+                np.asarray(pc.count_substring(column, self._delimiter)) >= len(cells.schema) - 1
+            )
+            if folded.any():
+                raise DataError(
+                    f"{self.source}, row {rows[folded.argmax()]} opens a quote that runs into the "
+                    "next rows. Close or delete it."
+                )
+
+
+def _has_line_break(column: pa.Array) -> bool:
+    return b"\n" in column.buffers()[2].to_pybytes()
+
+
+def _split(chunk: str, delimiter: str, width: int) -> tuple[pa.Table, list[pa.csv.InvalidRow]]:
+    ragged = []
+
+    def set_aside(row: pa.csv.InvalidRow) -> str:
+        ragged.append(row)
+        return "skip"
+
+    data = chunk.encode()
+    names = [str(j) for j in range(width)]
+    table = pa.csv.read_csv(
+        pa.BufferReader(data),
+        pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+        pa.csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    return table, ragged

@@ -1,0 +1,41 @@
+"""Match the names that people type, and put names into messages."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Sequence
+
+
+def words(name: str) -> list[str]:
+    """The words of a name in lower case: "LeafID:" gives ["leaf", "id"]."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
+
+
+def key(name: str) -> str:
+    """A name without its letter case, spaces and punctuation."""
+    return "".join(words(name))
+
+
+def quoted(text: str) -> str:
+    """Text in quotes, on one line and short enough for a message."""
+    line = re.sub(r"[\x00-\x1f]", " ", text)
+    return f'"{line[:57]}..."' if len(line) > 60 else f'"{line}"'
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """The first few names, and how many more there are."""
+    shown = ", ".join(" ".join(name.split()) for name in names[:most]) or "none"
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun: "1 row", "2 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def suggestion(name: str, known: Sequence[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing where none is near."""
+    spelled = {candidate.casefold(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(name.casefold(), spelled, n=1)
+    return f" Did you mean {quoted(spelled[nearest[0]])}?" if nearest else ""

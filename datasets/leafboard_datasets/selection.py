@@ -1,0 +1,47 @@
+"""Keep part of a Dataset."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from leafboard_datasets.cells import to_text
+from leafboard_datasets.dataset import Dataset
+from leafboard_datasets.errors import DataError
+from leafboard_datasets.names import counted, listed, quoted, suggestion
+
+
+def keep_classes(dataset: Dataset, classes: Sequence[object]) -> Dataset:
+    """The samples of these classes, with a note that counts the others."""
+    if dataset.labels is None:
+        raise DataError(f"--classes needs labels, and {dataset.name} has none. Pass --label.")
+    wanted = _known(dataset, [classes] if isinstance(classes, str) else list(classes))
+    others = [name for name in dataset.classes if name not in wanted]
+    if not others:
+        return dataset
+    kept = np.isin(dataset.labels, wanted)
+    note = f"Left out {counted(int((~kept).sum()), 'sample')} not in --classes: {listed(others)}."
+    return replace(
+        dataset,
+        X=dataset.X[kept],
+        samples=dataset.samples[kept],
+        labels=dataset.labels[kept],
+        groups=None if dataset.groups is None else dataset.groups[kept],
+        split=None if dataset.split is None else dataset.split[kept],
+        notes=(*dataset.notes, note),
+    )
+
+
+def _known(dataset: Dataset, classes: list[object]) -> list[str]:
+    known = list(dataset.classes)
+    if not classes:
+        raise DataError(f"--classes names no class. {dataset.name} has: {listed(known, most=20)}.")
+    wanted: list[str] = to_text(pd.Series(classes, dtype=object)).tolist()
+    for name in wanted:
+        if name not in known:
+            raise DataError(
+                f"{dataset.name} has no class {quoted(name)} for --classes."
+                f"{suggestion(name, known)} Its classes: {listed(known, most=20)}."
+            )
+    return wanted

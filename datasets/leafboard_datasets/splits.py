@@ -1,0 +1,51 @@
+"""Bring a given split to one spelling."""
+
+import re
+import unicodedata
+from dataclasses import replace
+
+import numpy as np
+
+from leafboard_datasets.names import key
+from leafboard_datasets.roles import Choice, Role, find_role, is_off
+from leafboard_datasets.table import Table
+
+_PARTS = {
+    "train": r"tr|trn|train(ing)?|cal|calib(ration)?|learn(ing)?",
+    "validation": r"val|valid(ate|ation)?|dev|tun(e|ing)",
+    "test": r"te|tst|test(ing)?|pred(iction)?|holdout|heldout|eval(uation)?",
+}
+_WAY_OUT = "Correct it, or ignore the split with --split none."
+
+
+def choose_split(table: Table, choice: Choice) -> tuple[Role | None, list[str]]:
+    """The split as chosen, else the column called split; and notes."""
+    split = None if is_off(choice) else find_role(table, "split", choice)
+    if split is None:
+        return None, []
+    distinct, codes = np.unique(split.values, return_inverse=True)
+    parts = np.array([_normalised(split, value) for value in distinct.tolist()])[codes]
+    _check_one_kind(split, folds=np.char.isdigit(parts), names=np.isin(parts, list(_PARTS)))
+    if "validation" in parts and "test" not in parts:
+        # Chemometrics calls its two sets calibration and validation.
+        renamed = replace(split, values=np.where(parts == "validation", "test", parts))
+        return renamed, ["The split has no test rows, so its validation rows are the test set."]
+    return replace(split, values=parts), []
+
+
+def _normalised(split: Role, value: str) -> str:
+    if not value:
+        return ""
+    plain = unicodedata.normalize("NFKC", value).casefold()
+    if fold := re.fullmatch(r"(?:fold[\s_-]*)?([0-9]+)(?:[.,]0+)?", plain):
+        return str(int(fold[1]))
+    for part, spellings in _PARTS.items():
+        if re.fullmatch(rf"({spellings})(set)?", key(value)):
+            return part
+    raise split.error(value, f"is not train, validation, test or a fold number. {_WAY_OUT}")
+
+
+def _check_one_kind(split: Role, folds: np.ndarray, names: np.ndarray) -> None:
+    if folds.any() and names.any():
+        odd = str(split.values[min(folds, names, key=np.count_nonzero)][0])
+        raise split.error(odd, f"mixes fold numbers with train and test. {_WAY_OUT}")

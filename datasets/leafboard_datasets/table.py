@@ -1,0 +1,85 @@
+"""The Table that every reader produces: named columns of cells, with no roles chosen yet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from leafboard_datasets.cells import to_numbers, to_text
+from leafboard_datasets.errors import DataError
+from leafboard_datasets.names import key, quoted
+
+MAX_CELLS = 250_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """One row per sample.
+
+    Attributes:
+        name: What the Dataset will be called.
+        source: What messages call it, such as the file's name.
+        headers: Each column's name, empty where it has none.
+        blocks: Runs of rows. In each, a column holds either numbers or text as it was typed.
+        rows: The number by which the user finds each row in the source.
+        decimal: The decimal mark of numbers that are still text.
+        transposed: Whether the source has these rows as its columns.
+        label: The column that the source itself marks as the class.
+        metadata: The columns that the source itself marks as not being features.
+        notes: What the reader skipped or decided, a sentence each.
+    """
+
+    name: str
+    source: str
+    headers: Sequence[str]
+    blocks: Sequence[pa.RecordBatch]
+    rows: NDArray[np.int64]
+    decimal: str = "."
+    transposed: bool = False
+    label: int | None = None
+    metadata: frozenset[int] = frozenset()
+    notes: tuple[str, ...] = ()
+
+    def text(self, column: int) -> NDArray[np.str_]:
+        """One column as text, without surrounding spaces."""
+        return np.concatenate([to_text(block.column(column).to_pandas()) for block in self.blocks])
+
+    def numbers(self, columns: Sequence[int], kept: NDArray[np.bool_]) -> NDArray[np.float64]:
+        """A new array of shape (kept rows, columns), with the conventions of `to_numbers`."""
+        values = np.empty((int(kept.sum()), len(columns)))
+        read = written = 0
+        for block in self.blocks:
+            wanted = kept[read : read + len(block)]
+            part = np.array([to_numbers(block.column(j), self.decimal) for j in columns]).T[wanted]
+            values[written : written + len(part)] = part
+            read, written = read + len(block), written + len(part)
+        return values
+
+    def named(self, name: str) -> list[int]:
+        """The columns with this name; failing that, with it in another case or punctuation."""
+        exact = [j for j, header in enumerate(self.headers) if header == name.strip()]
+        wanted = key(name)
+        return exact or [j for j, header in enumerate(self.headers) if key(header) == wanted != ""]
+
+    def title(self, column: int) -> str:
+        """What a list of columns calls this one."""
+        return self.headers[column] or f"unnamed column {column + 1}"
+
+    def row_name(self, row: int) -> str:
+        """Where the user finds this row."""
+        return f"{'column' if self.transposed else 'row'} {self.rows[row]}"
+
+    def column_name(self, column: int) -> str:
+        """Where the user finds this column."""
+        name = quoted(self.headers[column]) if self.headers[column] else column + 1
+        return f"{'row' if self.transposed else 'column'} {name}"
+
+
+def check_size(source: str, cells: int) -> None:
+    """Refuse a table that is too large to hold in memory beside its folds."""
+    if cells > MAX_CELLS:
+        raise DataError(
+            f"{source} has more than the limit of {MAX_CELLS:,} cells. Keep fewer rows or bands."
+        )
