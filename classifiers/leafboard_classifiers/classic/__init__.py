@@ -1,0 +1,1 @@
+"""Linear classifiers that need neither Keras nor JAX."""

@@ -1,0 +1,1 @@
+"""Multilayer perceptrons whose structure a metaheuristic chooses."""

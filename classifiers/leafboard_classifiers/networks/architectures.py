@@ -1,0 +1,55 @@
+"""The papers' convolutional networks, as their tables give them.
+
+Convolutions have valid padding, stride 1 and ReLU. Pooling takes the larger of each two.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Conv:
+    """A convolution of `filters` kernels, each `kernel` bands wide."""
+
+    filters: int
+    kernel: int
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Max-pooling by two."""
+
+
+Architecture = tuple[Conv | Pool, ...]
+
+# fmt: off
+CNN1 = (Conv(32, 7), Pool(), Conv(64, 3), Pool(), Conv(128, 3))
+CNN2 = (
+    Conv(32, 7), Pool(), Conv(64, 5), Pool(), Conv(128, 5), Pool(), Conv(256, 3), Pool(),
+    Conv(512, 3),
+)
+CNN3 = (
+    Conv(64, 7), Pool(), Conv(128, 5), Conv(128, 5), Pool(), Conv(256, 5), Pool(),
+    Conv(256, 5), Pool(), Conv(512, 3),
+)
+CNN4 = (
+    Conv(64, 7), Pool(), Conv(128, 5), Conv(128, 5), Pool(), Conv(256, 5), Conv(256, 5), Pool(),
+    Conv(512, 3), Pool(), Conv(512, 3),
+)
+# fmt: on
+CNN_2023 = (Conv(64, 12), *CNN3[1:])
+
+ARCHITECTURES: dict[str, Architecture] = {
+    "cnn1": CNN1,
+    "cnn2": CNN2,
+    "cnn3": CNN3,
+    "cnn4": CNN4,
+    "cnn-2023": CNN_2023,
+}
+
+
+def fewest_bands(architecture: Architecture) -> int:
+    """The shortest spectrum that leaves the last layer one position."""
+    length = 1
+    for layer in reversed(architecture):
+        length = length + layer.kernel - 1 if isinstance(layer, Conv) else 2 * length
+    return length

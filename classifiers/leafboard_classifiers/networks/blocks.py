@@ -1,0 +1,43 @@
+"""Keras parts that the networks share: the convolutional trunk and channel attention."""
+
+from typing import Any
+
+from leafboard_classifiers.networks.architectures import Architecture, Conv, fewest_bands
+from leafboard_classifiers.networks.backend import keras
+
+Tensor = Any
+_NEIGHBOURHOOD = 5
+_REDUCTION = 16
+
+
+def trunk(spectra: Tensor, architecture: Architecture) -> Tensor:
+    """Feature maps (batch, positions, filters) of spectra (batch, bands, 1), padded if short."""
+    x = spectra
+    if (missing := fewest_bands(architecture) - x.shape[1]) > 0:
+        x = keras.layers.ZeroPadding1D((missing // 2, missing - missing // 2))(x)
+    for layer in architecture:
+        if isinstance(layer, Conv):
+            x = keras.layers.Conv1D(layer.filters, layer.kernel, activation="relu")(x)
+        else:
+            x = keras.layers.MaxPooling1D(2)(x)
+    return x
+
+
+def attention_gate(spectra: Tensor, reading: str) -> Tensor:
+    """Channel attention, `sigmoid(MLP(average) + MLP(maximum))`, for spectra (batch, bands, 1).
+
+    With `reading="bands"` each band is a channel, described over its neighbourhood, and the gate
+    has shape (batch, bands, 1). With "literal" the whole spectrum is one channel, and the gate is
+    one gain, (batch, 1, 1).
+    """
+    layers = keras.layers
+    if reading == "bands":
+        pools = (layers.AveragePooling1D, layers.MaxPooling1D)
+        descriptors = [pool(_NEIGHBOURHOOD, strides=1, padding="same")(spectra) for pool in pools]
+    else:
+        descriptors = [reduce(spectra, axis=1) for reduce in (keras.ops.mean, keras.ops.max)]
+    channels = descriptors[0].shape[1]
+    squeeze = layers.Dense(max(channels // _REDUCTION, 1), activation="relu")
+    expand = layers.Dense(channels)
+    average, maximum = (expand(squeeze(layers.Flatten()(part))) for part in descriptors)
+    return layers.Reshape((channels, 1), name="gate")(keras.ops.sigmoid(average + maximum))

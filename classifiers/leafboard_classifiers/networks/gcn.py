@@ -1,0 +1,80 @@
+"""PND-Net (Bera et al. 2024) in one dimension."""
+
+from collections.abc import Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from leafboard_classifiers.base import at_least
+from leafboard_classifiers.networks.architectures import ARCHITECTURES
+from leafboard_classifiers.networks.estimator import Network
+
+if TYPE_CHECKING:
+    from leafboard_classifiers.networks.program import Program
+
+
+class GraphNet(Network):
+    """A CNN trunk, band regions, a pyramid whose bins are nodes, and two graph convolutions.
+
+    The paper classifies photographs. Where a feature lies matters in a spectrum, so here each node
+    gets a learned position embedding before the graph. `Network` describes the shared settings.
+
+    Args:
+        regions: How many equal stretches of the trunk's output to average.
+        levels: The number of bins at each level of the pyramid. Each must divide `regions`.
+        graph: "complete", as in the paper, or "neighbours", which joins bins that touch.
+        width: Features in each graph convolution.
+        dropout: The share of features dropped before the last layer.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **Network._parameter_constraints,
+        "regions": [at_least(1)],
+        "levels": [list, tuple],
+        "graph": [StrOptions({"complete", "neighbours"})],
+        "width": [at_least(1)],
+        "dropout": [Interval(Real, 0, 1, closed="left")],
+    }
+
+    def __init__(
+        self,
+        architecture: str = "cnn1",
+        regions: int = 32,
+        levels: Sequence[int] = (4, 8, 16),
+        graph: str = "complete",
+        width: int = 128,
+        dropout: float = 0.3,
+        epochs: int = 200,
+        batch_size: int = 12,
+        learning_rate: float = 0.001,
+        patience: int | None = 7,
+        scale: bool = True,
+        random_state: int | None = None,
+    ) -> None:
+        self.architecture = architecture
+        self.regions = regions
+        self.levels = levels
+        self.graph = graph
+        self.width = width
+        self.dropout = dropout
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.patience = patience
+        self.scale = scale
+        self.random_state = random_state
+
+    def _validate_params(self) -> None:
+        super()._validate_params()
+        divides = [isinstance(n, int) and n > 0 and self.regions % n == 0 for n in self.levels]
+        if not divides or not all(divides):
+            raise ValueError(f"levels={self.levels} must be divisors of regions={self.regions}.")
+
+    def _program(self) -> "Program":
+        from leafboard_classifiers.networks.models import graph_net
+        from leafboard_classifiers.networks.program import program
+
+        trunk = (self.n_features_in_, len(self.classes_), ARCHITECTURES[self.architecture])
+        head = (self.regions, tuple(self.levels), self.graph, self.width, self.dropout)
+        return program(graph_net, *trunk, *head)

@@ -1,0 +1,113 @@
+"""A Keras model compiled into pure functions of its weights, once for each shape."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from leafboard_classifiers.arrays import Floats
+from leafboard_classifiers.compiling import compiled, counted
+from leafboard_classifiers.networks.backend import keras
+
+PREDICT_ROWS = 32
+# Keras's own epsilon, so that training matches `keras.optimizers.Adam`.
+_ADAM = optax.scale_by_adam(eps=1e-7)
+
+
+class Weights(NamedTuple):
+    """A model's variables, in Keras's order: those that learn, and the rest."""
+
+    trainable: list[Any]
+    state: list[Any]
+
+
+class Program:
+    """One model's compiled steps. It holds no weights, so every fit of that shape shares it."""
+
+    def __init__(self, model: keras.Model) -> None:
+        self.model = model
+        self._weights = Weights(
+            *(
+                [jax.ShapeDtypeStruct(v.shape, v.dtype) for v in variables]
+                for variables in (model.trainable_variables, model.non_trainable_variables)
+            )
+        )
+        self._steps: dict[int, Any] = {}
+
+    def initial_weights(self, rng: np.random.Generator) -> Weights:
+        """Keras's default initial values, drawn with NumPy, which compiles nothing."""
+        return Weights(
+            [_initial_value(v, rng) for v in self.model.trainable_variables],
+            [_initial_value(v, rng) for v in self.model.non_trainable_variables],
+        )
+
+    def initial_moments(self) -> Any:
+        """Adam's state before the first step."""
+        shapes = jax.eval_shape(_ADAM.init, self._weights.trainable)
+        return jax.tree.map(lambda shape: np.zeros(shape.shape, shape.dtype), shapes)
+
+    def step(self, batch_size: int) -> Any:
+        """The compiled `(weights, moments, X, y, share, rate) -> (weights, moments, loss)`."""
+        if batch_size not in self._steps:
+            batch = (self._spectra(batch_size), np.zeros(batch_size, np.int32))
+            numbers = (np.zeros(batch_size, np.float32), np.float32(0))
+            examples = (self._weights, self.initial_moments(), *batch, *numbers)
+            self._steps[batch_size] = compiled(self._step, *examples, donate=(0, 1))
+        return self._steps[batch_size]
+
+    def logits(self, weights: Weights, X: Floats) -> Floats:
+        """Logits (rows, classes) for values (rows, bands)."""
+        padded = np.pad(X.astype(np.float32), ((0, -len(X) % PREDICT_ROWS), (0, 0)))
+        weights = jax.device_put(weights)
+        blocks = padded.reshape(-1, PREDICT_ROWS, X.shape[1])
+        parts = [self._forward(weights, block) for block in blocks]
+        return np.concatenate(parts, dtype=np.float64)[: len(X)]
+
+    @cached_property
+    def _forward(self) -> Any:
+        def forward(weights: Weights, X: jax.Array) -> Any:
+            return self.model.stateless_call(*weights, X[..., None], training=False)[0]
+
+        return compiled(forward, self._weights, self._spectra(PREDICT_ROWS))
+
+    def _spectra(self, rows: int) -> Floats:
+        return np.zeros((rows, self.model.input_shape[1]), np.float32)
+
+    def _step(
+        self, weights: Weights, moments: Any, X: Any, y: Any, share: Any, rate: Any
+    ) -> tuple[Weights, Any, jax.Array]:
+        def loss(trainable: list[Any]) -> tuple[jax.Array, list[Any]]:
+            logits, state = self.model.stateless_call(
+                trainable, weights.state, X[..., None], training=True
+            )
+            losses = optax.softmax_cross_entropy_with_integer_labels(logits, y)
+            return jnp.sum(share * losses), state
+
+        (value, state), gradient = jax.value_and_grad(loss, has_aux=True)(weights.trainable)
+        directions, moments = _ADAM.update(gradient, moments)
+        trainable = jax.tree.map(lambda w, d: w - rate * d, weights.trainable, directions)
+        return Weights(trainable, state), moments, value
+
+
+@lru_cache(maxsize=8)
+def program(build: Callable[..., keras.Model], *arguments: Any) -> Program:
+    """The program for the model `build(*arguments)`."""
+    with counted(), keras.StatelessScope(initialize_variables=False):
+        model = build(*arguments)
+    # Keras lists the variables that it left empty, to fill them when any later scope ends.
+    keras.src.backend.common.global_state.set_global_attribute("uninitialized_variables", [])
+    return Program(model)
+
+
+def _initial_value(variable: keras.Variable, rng: np.random.Generator) -> Any:
+    shape = variable.shape
+    if variable.name == "kernel":
+        limit = np.sqrt(6 / (np.prod(shape[:-2]) * (shape[-2] + shape[-1])))
+        return (2 * rng.random(shape, np.float32) - 1) * np.float32(limit)
+    if variable.name == "seed_generator_state":
+        return np.array([rng.integers(2**31), 0], variable.dtype)
+    return np.full(shape, {"gamma": 1, "beta": 0, "bias": 0}[variable.name], variable.dtype)

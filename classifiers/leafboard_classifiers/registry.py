@@ -1,0 +1,121 @@
+"""The built-in classifiers, as data. Adding one takes one file and one entry here."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Input = Literal["spectra", "vectors"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One named classifier.
+
+    Attributes:
+        name: What `--models` calls it.
+        estimator: What makes the scikit-learn classifier: "module:Class", or the class itself.
+        family: One of classic, hybrid-ann, cnn, attention, graph and ensemble, or your own.
+        input: "spectra" needs bands in their order along an axis; "vectors" takes any features.
+        summary: A few words for `leafboard list`.
+        paper: Where the method comes from.
+        settings: Arguments that make the estimator this classifier.
+        test_settings: Further arguments that make it quick enough for a test suite.
+    """
+
+    name: str
+    estimator: str | Callable[..., Any]
+    family: str = "plug-in"
+    input: Input = "vectors"
+    summary: str = ""
+    paper: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    test_settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+def _hybrid(optimizer: str, summary: str) -> Entry:
+    return Entry(
+        f"ann-{optimizer}",
+        "leafboard_classifiers.hybrid.estimator:HybridANN",
+        family="hybrid-ann",
+        summary=f"MLP, structure by {summary}",
+        paper="Benmouna et al. 2022",
+        settings={"optimizer": optimizer},
+        test_settings={"evaluations": 3, "epochs": 30},
+    )
+
+
+def _cnn(name: str, convolutions: int) -> Entry:
+    return Entry(
+        name,
+        "leafboard_classifiers.networks.cnn:ConvNet",
+        family="cnn",
+        input="spectra",
+        summary=f"1-D CNN of {convolutions} convolutions",
+        paper="Benmouna et al. 2022",
+        settings={"architecture": name},
+        test_settings={"epochs": 3},
+    )
+
+
+BUILT_IN = (
+    Entry(
+        "lda",
+        "sklearn.discriminant_analysis:LinearDiscriminantAnalysis",
+        family="classic",
+        summary="linear discriminant analysis",
+        paper="Benmouna et al. 2022",
+    ),
+    Entry(
+        "svm",
+        "leafboard_classifiers.classic.svm:LinearSVM",
+        family="classic",
+        summary="linear support vector machine",
+        paper="Benmouna et al. 2022",
+    ),
+    Entry(
+        "pls-da",
+        "leafboard_classifiers.classic.pls_da:PLSDA",
+        family="classic",
+        summary="partial least squares discriminant analysis",
+    ),
+    _hybrid("hs", "harmony search"),
+    _hybrid("ba", "the bees algorithm"),
+    _hybrid("ica", "imperialist competition"),
+    _cnn("cnn1", 3),
+    _cnn("cnn2", 5),
+    _cnn("cnn3", 6),
+    _cnn("cnn4", 7),
+    Entry(
+        "attention-cnn",
+        "leafboard_classifiers.networks.cnn:ConvNet",
+        family="attention",
+        input="spectra",
+        summary="a gate per band before a 1-D CNN",
+        paper="Benmouna et al. 2023",
+        settings={
+            "architecture": "cnn-2023",
+            "attention": "bands",
+            "epochs": 100,
+            "batch_size": 8,
+            "learning_rate": 1e-4,
+        },
+        test_settings={"epochs": 3},
+    ),
+    Entry(
+        "gcn",
+        "leafboard_classifiers.networks.gcn:GraphNet",
+        family="graph",
+        input="spectra",
+        summary="graph network over a pyramid of band regions",
+        paper="Bera et al. 2024",
+        test_settings={"epochs": 6},
+    ),
+)
+
+PRESETS: Mapping[str, tuple[str, ...]] = {
+    "quick": ("lda", "svm", "pls-da", "ann-ica", "cnn1", "gcn"),
+    "papers": (
+        *("lda", "svm", "ann-hs", "ann-ba", "ann-ica"),
+        *("cnn1", "cnn2", "cnn3", "cnn4", "attention-cnn", "gcn"),
+    ),
+}

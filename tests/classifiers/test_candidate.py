@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, StratifiedKFold
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from leafboard_classifiers import create
+from leafboard_classifiers.candidate import CandidateModel
+from simulated import spectra
+
+X, Y, GROUPS = spectra()
+
+
+class Spy(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y, groups=None, validation=None):
+        self.X_, self.groups_, self.validation_ = X, groups, validation
+        return self
+
+
+def groups_of(rows):
+    return set(GROUPS[np.isin(X[:, 0], rows[:, 0])])
+
+
+def test_validation_rows_are_whole_groups_that_training_never_sees():
+    spy = CandidateModel(Spy(), 0).fit(X, Y, GROUPS).classifier_
+    held, held_labels = spy.validation_
+    assert (len(held), len(spy.X_)) == (24, 216)
+    assert set(held_labels) == set(Y)
+    assert set(spy.groups_) == groups_of(spy.X_)
+    assert not groups_of(held) & groups_of(spy.X_)
+
+
+def test_given_validation_rows_are_used_or_else_trained_on():
+    given = np.arange(len(X)) < 40
+    spy = CandidateModel(Spy()).fit(X, Y, GROUPS, given).classifier_
+    np.testing.assert_array_equal(spy.validation_[0], X[:40])
+    svm = CandidateModel(create("svm")).fit(X, Y, GROUPS, given).classifier_
+    np.testing.assert_allclose(svm.mean_, X.mean(axis=0))
+
+
+@pytest.mark.parametrize("cv", [None, 3, StratifiedKFold(4, shuffle=True), LeaveOneGroupOut()])
+def test_a_plug_ins_own_cross_validation_keeps_groups_whole(cv):
+    search = make_pipeline(StandardScaler(), GridSearchCV(SVC(), {"C": [1]}, cv=cv))
+    folds = CandidateModel(search, 0).fit(X, Y, GROUPS).classifier_[-1].cv
+    assert len(folds) > 2
+    assert all(not set(GROUPS[train]) & set(GROUPS[test]) for train, test in folds)
+
+
+def test_unset_seeds_are_set_and_chosen_ones_kept():
+    forests = [make_pipeline(RandomForestClassifier(2, random_state=s)) for s in (None, 5)]
+    seeds = [CandidateModel(f, 9).fit(X, Y).classifier_[0].random_state for f in forests]
+    assert seeds == [9, 5]
+    assert forests[0][0].random_state is None
+
+
+def test_one_vs_one_values_are_not_taken_for_classes():
+    shapes = [CandidateModel(SVC(decision_function_shape=s)).fit(X, Y) for s in ("ovo", "ovr")]
+    np.testing.assert_array_equal(*(model.class_scores(X)[0] for model in shapes))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize(
+    ("classifier", "count"),
+    [
+        (LogisticRegression(), 33 * 3),
+        (MLPClassifier((5,), max_iter=1), 33 * 5 + 6 * 3),
+        (SVC(), None),
+    ],
+)
+def test_parameters_are_counted_where_they_can_be(classifier, count):
+    assert CandidateModel(classifier).fit(X, Y).diagnostics()["parameters"] == count

@@ -1,0 +1,87 @@
+"""What every registry entry must do. A new classifier is tested by existing."""
+
+import json
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from leafboard_classifiers import PRESETS, create
+from leafboard_classifiers.candidate import CandidateModel
+from leafboard_classifiers.registry import BUILT_IN
+from simulated import spectra
+
+X, Y, GROUPS = spectra()
+X_NEW, Y_NEW, _ = spectra(rows=120, seed=1)
+
+
+def fitted(entry, X=X, y=Y, seed=0):
+    return CandidateModel(create(entry, **entry.test_settings), seed).fit(X, y, GROUPS)
+
+
+@pytest.fixture(scope="module", params=BUILT_IN, ids=lambda entry: entry.name)
+def entry(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def model(entry):
+    return fitted(entry)
+
+
+def test_learns_and_scores_each_class_in_its_own_column(model):
+    assert model.score(X_NEW, Y_NEW) > 0.7
+    scores, probabilities = model.class_scores(X_NEW)
+    for label, column in zip(model.classes_, scores.T, strict=True):
+        assert roc_auc_score(label == Y_NEW, column) > 0.8
+    if probabilities:
+        np.testing.assert_allclose(scores.sum(axis=1), 1)
+
+
+def test_units_do_not_matter(entry, model):
+    in_percent = fitted(entry, 100 * X)
+    np.testing.assert_array_equal(in_percent.predict(100 * X_NEW), model.predict(X_NEW))
+
+
+def test_one_seed_gives_one_model(entry, model):
+    again = fitted(entry)
+    np.testing.assert_array_equal(again.class_scores(X_NEW)[0], model.class_scores(X_NEW)[0])
+
+
+def test_shuffled_labels_give_chance(entry):
+    rng = np.random.default_rng(0)
+    noise = fitted(entry, y=rng.permutation(Y))
+    assert noise.score(X_NEW, rng.permutation(Y_NEW)) < 0.47  # 1/3 and three standard errors
+
+
+def test_a_row_is_scored_without_regard_to_its_neighbours(model):
+    alone, together = model.class_scores(X_NEW[7:8])[0], model.class_scores(X_NEW)[0][7:8]
+    np.testing.assert_allclose(alone, together, atol=1e-5)
+
+
+def test_fitted_state_is_numpy(model):
+    pickled = pickle.dumps(model)
+    assert b"jax" not in pickled
+    assert b"keras" not in pickled
+    np.testing.assert_array_equal(pickle.loads(pickled).predict(X_NEW), model.predict(X_NEW))
+
+
+def test_diagnostics_are_json_with_a_parameter_count(model):
+    assert json.loads(json.dumps(model.diagnostics()))["parameters"] > 0
+
+
+def test_presets_name_registered_models():
+    names = {entry.name for entry in BUILT_IN}
+    assert all(set(members) <= names for members in PRESETS.values())
+    assert len(PRESETS["papers"]) == 11
+
+
+def test_constructing_loads_no_framework():
+    script = (
+        "import sys, leafboard_classifiers as c; [c.create(name) for name in c.entries()];"
+        "print(sorted({'jax', 'keras', 'mealpy'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

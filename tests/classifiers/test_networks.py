@@ -1,0 +1,106 @@
+import jax
+import numpy as np
+import pytest
+from sklearn.metrics import log_loss
+
+from leafboard_classifiers import create
+from leafboard_classifiers.base import Rows
+from leafboard_classifiers.networks import graph, models
+from leafboard_classifiers.networks.architectures import ARCHITECTURES, CNN1
+from leafboard_classifiers.networks.backend import keras
+from leafboard_classifiers.networks.program import program
+from leafboard_classifiers.networks.training import Schedule, train
+from simulated import spectra
+
+
+@pytest.mark.parametrize(
+    ("name", "bands", "count"),
+    [
+        ("cnn1", 322, 70_084),
+        ("cnn2", 322, 574_660),
+        ("cnn3", 322, 1_036_036),
+        ("cnn4", 322, 1_822_980),
+        ("cnn-2023", 327, 1_036_356),
+    ],
+)
+def test_published_parameter_counts(name, bands, count):
+    model = program(models.conv_net, bands, 4, ARCHITECTURES[name], None).model
+    assert model.count_params() == count
+
+
+def test_our_loop_equals_keras_fit():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(10, 32)).astype("f4"), rng.integers(3, size=10)
+    ours = program(models.conv_net, 32, 3, CNN1, None)
+    stock = models.conv_net(32, 3, CNN1, None)
+    stock.set_weights(ours.initial_weights(np.random.default_rng(1)).trainable)
+    loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+    stock.compile(keras.optimizers.Adam(0.001), loss)
+    history = stock.fit(X[..., None], y, batch_size=12, epochs=5, verbose=0).history
+    # Ten rows in a batch of twelve: the two rows that fill it up must not count.
+    trained = train(ours, Rows(X, y), None, Schedule(5, 12, 0.001, None), np.random.default_rng(1))
+    np.testing.assert_allclose(trained.training_loss, history["loss"], rtol=2e-3)
+
+
+def test_early_stopping_restores_the_best_epoch():
+    X, y, _ = spectra(effect=0.7)
+    model = create("cnn1", patience=3, random_state=0).fit(
+        X[:180], y[:180], None, (X[180:], y[180:])
+    )
+    facts = model.diagnostics()
+    losses = facts["validation_loss"]
+    assert len(losses) == facts["best_epoch"] + 3 < 200
+    assert log_loss(y[180:], model.predict_proba(X[180:])) == pytest.approx(min(losses))
+    assert min(losses) < losses[-1]
+
+
+def test_scaling_never_sees_the_validation_rows():
+    X, y, _ = spectra()
+    model = create("cnn1", epochs=1).fit(X[:180], y[:180], validation=(X[180:] + 9, y[180:]))
+    np.testing.assert_allclose(model.mean_, X[:180].mean(axis=0))
+
+
+def test_it_says_when_it_pads_and_when_it_cannot_stop_early():
+    X, y, _ = spectra(rows=30, bands=8)
+    facts = create("cnn1", epochs=9, patience=1).fit(X, y).diagnostics()
+    assert len(facts["training_loss"]) == 9
+    assert facts["notes"] == [
+        "no usable validation set: trained a fixed 9 epochs",
+        "padded 8 bands to the 22 that it needs",
+    ]
+
+
+def test_diverging_is_an_error():
+    X, y, _ = spectra()
+    with pytest.raises(FloatingPointError, match="diverged"):
+        create("cnn1", epochs=3, learning_rate=1e30).fit(X, y)
+
+
+@pytest.mark.parametrize(("reading", "gates"), [("bands", 32), ("literal", 1)])
+def test_attention_gates_each_band_or_the_whole_spectrum(reading, gates):
+    model = models.conv_net(32, 3, CNN1, reading)
+    X = np.random.default_rng(0).normal(size=(5, 32, 1))
+    gate = np.asarray(keras.Model(model.input, model.get_layer("gate").output)(X))
+    assert gate.shape == (5, gates, 1)
+    assert ((gate > 0) & (gate < 1)).all()
+
+
+def test_the_complete_graph_collapses_to_the_general_form():
+    nodes = np.random.default_rng(0).normal(size=(2, 7, 5)).astype("f4")
+    collapsed, general = (graph.GraphConvolution(4, a) for a in (None, np.full((7, 7), 1 / 7)))
+    one, each = collapsed(nodes), general(nodes)
+    general.set_weights(collapsed.get_weights())
+    np.testing.assert_allclose(general(nodes), np.broadcast_to(one, each.shape), atol=1e-6)
+
+
+def test_neighbours_are_bins_that_touch_or_overlap():
+    joined = graph.neighbour_adjacency((1, 4)) > 0
+    assert joined[0].all()
+    assert joined[1].tolist() == [True, True, True, False, False]
+
+
+def test_the_pyramid_averages_regions_and_takes_each_bins_maximum():
+    maps = np.array([1, 3, 0, 10, 4, 4, 8, 0], "f4").reshape(1, 8, 1)
+    nodes = jax.device_get(graph.Pyramid(4, (1, 2, 4))(maps))
+    assert nodes.ravel().tolist() == [5, 5, 4, 2, 5, 4, 4]
+    np.testing.assert_allclose(graph.region_weights(3, 8).sum(axis=1), 1)

@@ -1,0 +1,28 @@
+"""scikit-learn's own estimator checks, once for each estimator class. None is excused."""
+
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from leafboard_classifiers import create
+from leafboard_classifiers.base import Classifier
+from leafboard_classifiers.registry import BUILT_IN
+
+NETWORK = {"epochs": 8, "learning_rate": 0.003}
+TINY = {
+    "svm": {},
+    "pls-da": {},
+    "ann-ica": {"evaluations": 2, "epochs": 40},
+    "cnn1": NETWORK,
+    "gcn": {**NETWORK, "regions": 2, "levels": (2,), "width": 16},
+}
+
+
+@parametrize_with_checks(
+    [create(name, **settings) for name, settings in TINY.items()],
+)
+def test_estimator_check(estimator, check):
+    check(estimator)
+
+
+def test_every_class_of_ours_is_checked():
+    ours = {type(made) for entry in BUILT_IN if isinstance(made := create(entry), Classifier)}
+    assert ours == {type(create(name)) for name in TINY}

@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from leafboard.execute.slot import WORKER_ENVIRONMENT
+
+# Tests run side by side, so each keeps to one thread, as a worker does.
+os.environ.update({k: v for k, v in WORKER_ENVIRONMENT.items() if not k.startswith("LOKY")})
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real data that may not be redistributed, where it lies beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("../shared/data is absent")
+    return folder
