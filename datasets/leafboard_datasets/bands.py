@@ -65,7 +65,7 @@ def _without_strays(family: Family) -> Family:
     ]
     main = max(runs, key=len)
     step = float(np.median(np.diff(sorted(main.values())))) if len(main) > 1 else np.inf
-    parts = [_without_years(run) for run in runs if run is main or _continues(run, main, step)]
+    parts = [_trimmed(run) for run in runs if run is main or _continues(run, main, step)]
     return {j: position for part in parts for j, position in part.items()}
 
 
@@ -76,19 +76,24 @@ def _continues(run: Family, main: Family, step: float) -> bool:
         others = [others[0] if min(run) < min(main) else others[-1]]
     elif len(own) >= 10:
         return True
-    return bool(0 < np.abs(np.subtract.outer(own, others)).min() <= 2 * step)
+    return bool(0 < np.abs(np.subtract.outer(own, others)).min() <= 3 * step)
 
 
-def _without_years(run: Family) -> Family:
-    """Drop years at either end that the axis reaches only by a jump."""
+def _trimmed(run: Family) -> Family:
+    """Drop years, and counters such as 1, 2, 3, that either end reaches only by a jump."""
     columns = list(run)
     for _ in range(2):
-        years = len(list(itertools.takewhile(lambda j: _is_year(run[j]), columns)))
-        steps = np.abs(np.diff([run[j] for j in columns[max(years - 1, 0) :]]))
-        if years and len(steps) > 2 and steps[0] > 3 * np.median(steps[1:]):
-            columns = columns[years:]
+        strays = list(itertools.takewhile(_may_stray, (run[j] for j in columns)))
+        steps = np.abs(np.diff([run[j] for j in columns[max(len(strays) - 1, 0) :]]))
+        least = 0 if all(map(_is_year, strays)) else 100
+        if strays and len(steps) > 2 and steps[0] > max(least, 3 * np.median(steps[1:])):
+            columns = columns[len(strays) :]
         columns.reverse()
     return {j: run[j] for j in columns}
+
+
+def _may_stray(position: float) -> bool:
+    return _is_year(position) or position in range(10)
 
 
 def _is_year(position: float) -> bool:

@@ -1,30 +1,29 @@
-"""Read delimited text as rows of cells. What the rows mean is decided in `layout`."""
+"""Open delimited text as rows of cells. What the rows mean is decided in `layout`."""
 
 import csv
 import gzip
 import io
-import itertools
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
-from numpy.typing import NDArray
+from charset_normalizer import from_bytes
 
+from leafboard_datasets.blocks import BlockParser
 from leafboard_datasets.errors import DataError
 from leafboard_datasets.layout import Block, tabulate
-from leafboard_datasets.names import counted, quoted
 from leafboard_datasets.table import Table
 
 MAX_BYTES = 4_000_000_000
 BLOCK = 4_000_000
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+# A few words among digits are too little to tell more code pages apart: offering more turns
+# ordinary UTF-8 and Western files into nonsense.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_WESTERN = "Read the text as Windows-1252. If names look wrong, save the file as UTF-8."
 _DELIMITERS = "\t;|, "
 
 
@@ -33,13 +32,12 @@ def read_delimited(path: Path, label: str | None) -> Table:
     try:
         _check_bytes(path, path.stat().st_size)
         with io.TextIOWrapper(_open(path), _encoding(path)) as text:
-            return tabulate(_Text(path, text), label)
+            table = tabulate(_Text(path, text), label)
     except (EOFError, gzip.BadGzipFile, zlib.error, UnicodeError, csv.Error) as error:
         raise DataError(
             f"{path.name} is cut short, corrupt or not a table ({error}). Save it again as CSV."
         ) from error
-    except OSError as error:
-        raise DataError(f"Cannot read {path}: {error.strerror}.") from error
+    return replace(table, notes=(*table.notes, _WESTERN)) if text.encoding == "cp1252" else table
 
 
 def _open(path: Path) -> BinaryIO:
@@ -57,8 +55,6 @@ def _check_bytes(path: Path, size: int) -> None:
 
 
 def _encoding(path: Path) -> str:
-    from charset_normalizer import from_bytes  # Only files need it, and it is slow to import.
-
     match = from_bytes(_telling_bytes(path), cp_isolation=_ENCODINGS, threshold=1).best()
     if match is None:
         raise DataError(f"{path.name} is not text in a known encoding. Save it as CSV in UTF-8.")
@@ -116,15 +112,12 @@ class _Text:
             raise DataError(f"{self.source} is empty. Export the table again.")
         return lines
 
-    def body(self, start: int, width: int) -> Iterator[Block]:
+    def body(self, start: int, numeric: Sequence[bool], decimal: str) -> Iterator[Block]:
         self._text.seek(0)
         for _ in range(self._lines_before[start]):
             self._text.readline()
-        while chunk := self._chunk():
-            cells, rows, length = self._parse(chunk, width, start)
-            start += length
-            if len(rows):
-                yield cells, rows
+        parser = BlockParser(self.source, self._delimiter, numeric, decimal)
+        return parser.blocks(iter(self._chunk, ""), rows_before=start)
 
     def _chunk(self) -> str:
         """Some whole rows: a line break inside quotes does not end one."""
@@ -134,62 +127,3 @@ class _Text:
             lines.append(self._text.readline())
             quotes += lines[-1].count('"')
         return "".join(lines)
-
-    def _parse(
-        self, chunk: str, width: int, before: int
-    ) -> tuple[pa.RecordBatch, NDArray[np.int64], int]:
-        """The cells, their row numbers, and how many rows the chunk held with its blank ones."""
-        table, ragged = _split(chunk, self._delimiter, width)
-        for row in ragged:
-            if row.text.strip(_DELIMITERS + '"\x1a\xa0'):
-                raise DataError(
-                    f"{self.source}, row {before + row.number} has "
-                    f"{counted(row.actual_columns, 'cell')} where the table has {width}: "
-                    f"{quoted(row.text)}. It is cut short, has a stray separator or quote, "
-                    "or is not data: correct or delete it."
-                )
-        length = len(table) + len(ragged)
-        rows = before + np.setdiff1d(np.arange(1, length + 1), [row.number for row in ragged])
-        cells = pa.record_batch([column.combine_chunks() for column in table], table.column_names)
-        if '"' in chunk:
-            self._check_quotes(cells, rows)
-        return cells, rows, length
-
-    def _check_quotes(self, cells: pa.RecordBatch, rows: NDArray[np.int64]) -> None:
-        """A stray quote can fold whole rows into one cell and still leave the right width."""
-        for column in itertools.compress(cells, map(_has_line_break, cells)):
-            folded = (
-                np.asarray(pc.count_substring(column, self._delimiter)) >= len(cells.schema) - 1
-            )
-            if folded.any():
-                raise DataError(
-                    f"{self.source}, row {rows[folded.argmax()]} opens a quote that runs into the "
-                    "next rows. Close or delete it."
-                )
-
-
-def _has_line_break(column: pa.Array) -> bool:
-    return b"\n" in column.buffers()[2].to_pybytes()
-
-
-def _split(chunk: str, delimiter: str, width: int) -> tuple[pa.Table, list[pa.csv.InvalidRow]]:
-    ragged = []
-
-    def set_aside(row: pa.csv.InvalidRow) -> str:
-        ragged.append(row)
-        return "skip"
-
-    data = chunk.encode()
-    names = [str(j) for j in range(width)]
-    table = pa.csv.read_csv(
-        pa.BufferReader(data),
-        pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-        pa.csv.ParseOptions(
-            delimiter=delimiter,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-    )
-    return table, ragged

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from leafboard_datasets.bands import Family, families, parse_band
 from leafboard_datasets.errors import DataError
-from leafboard_datasets.names import counted, listed, quoted, suggestion, words
+from leafboard_datasets.names import counted, key, listed, quoted, suggestion, words
 from leafboard_datasets.table import Table
 
 _BOOKKEEPING = re.compile(
@@ -67,6 +67,7 @@ def choose_features(table: Table, bands: str | None, taken: Collection[int]) -> 
     else:
         free = [j for j in range(len(table.headers)) if j not in taken]
         features = Features([j for j in free if _is_measurement(table, j)])
+        _check_not_long(table, features)
     if not features.columns:
         raise DataError(
             f"{table.source} has no bands or other measurements among its columns: "
@@ -94,6 +95,15 @@ def _check_one_family(table: Table, found: list[Family]) -> None:
             f"{table.source} has two sets of columns that could be the bands. "
             f"Choose with --bands {quoted(one)} or --bands {quoted(other)}."
         )
+
+
+def _check_not_long(table: Table, features: Features) -> None:
+    for j in features.columns:
+        if re.fullmatch(r"(wavelengths?|wavenumbers?|wvl|wl|band)(nm|cm1)?", key(table.headers[j])):
+            raise DataError(
+                f"{table.source}: {table.column_name(j)} suggests one row for each band, not for "
+                "each sample. Pivot the table, or name the features with --bands FIRST:LAST."
+            )
 
 
 def _along_axis(table: Table, family: Family) -> Features:

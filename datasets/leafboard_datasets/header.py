@@ -62,7 +62,10 @@ def _is_data(row: list[str], below: Rows) -> bool:
     """Whether a row of numbers is one more spectrum, and not the band positions."""
     own = np.array([as_number(cell) for cell in row if is_number(cell)])
     others = [as_number(cell) for other in below[:20] for cell in other if is_number(cell)]
-    if not others or not np.quantile(others, 0.02) <= np.median(own) <= np.quantile(others, 0.98):
+    if not others:
+        return False
+    low, high = np.quantile(others, [0.02, 0.98], method="nearest")
+    if not low <= np.median(own) <= high:
         return False
     names = {(j, cell) for j, cell in enumerate(row) if cell and not is_number(cell)}
     recurring = sum(bool(names.intersection(enumerate(other))) for other in below if other != row)
@@ -115,8 +118,11 @@ def find_vertical_axis(head: Rows, label: str | None) -> int | None:
     if len(positions) < 3 or not steps.all() or abs(steps.sum()) < 0.6 * len(steps):
         return None
     above = [row for row in head[:start] if sum(map(bool, row)) > 1]
+    wanted = key(label or "label")
+    if any(key(cell) == wanted for row in above for cell in row[1:]):
+        return None
     across = any(min(family.values()) > 1 for row in above for family in families(row))
     if any(AXIS_NAME.match(row[0]) and not parse_band(row[0]) for row in above):
         return None if across and min(positions) <= 1 else start
-    labelled = any(key(row[0]) == key(label or "label") for row in above)
+    labelled = any(key(row[0]) == wanted and len(set(row)) < len(row) for row in above)
     return start if labelled and not across else None

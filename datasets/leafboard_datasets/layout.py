@@ -1,6 +1,6 @@
 """Make a Table from rows of cells, whichever way the spectra run."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -26,8 +26,11 @@ class Sheet(Protocol):
     source: str
     head: Rows
 
-    def body(self, start: int, width: int) -> Iterator[Block]:
-        """The rows from `head[start]` to the end, in blocks, with their numbers from 1."""
+    def body(self, start: int, numeric: Sequence[bool], decimal: str) -> Iterator[Block]:
+        """The rows from `head[start]` to the end, in blocks, with their numbers from 1.
+
+        There is a column for each entry of `numeric`. Where it is true, numbers may replace text.
+        """
 
 
 def tabulate(sheet: Sheet, label: str | None) -> Table:
@@ -47,13 +50,11 @@ def _read(sheet: Sheet, headers: list[str], start: int, numeric: Collection[int]
     """Read the body. Columns in `numeric` are converted as they arrive, which saves memory."""
     decimal = decimal_mark(cell for row in sheet.head[start:] for cell in row)
     blocks, numbers, size = [], [], 0
-    for cells, rows in sheet.body(start, len(headers)):
+    for cells, rows in sheet.body(start, [j in numeric for j in range(len(headers))], decimal):
         size += len(rows) * len(headers)
         check_size(sheet.source, size)
         filled = _filled_rows(cells)
-        columns = (cells if filled.all() else cells.filter(filled)).columns
-        columns = [_compact(c, decimal) if j in numeric else c for j, c in enumerate(columns)]
-        blocks.append(pa.record_batch(columns, cells.schema.names))
+        blocks.append(_compact(cells if filled.all() else cells.filter(filled), numeric, decimal))
         numbers.append(rows[filled])
     if not sum(map(len, numbers)):
         raise DataError(f"{sheet.source} has a header but no rows of data. Export it again.")
@@ -63,16 +64,21 @@ def _read(sheet: Sheet, headers: list[str], start: int, numeric: Collection[int]
 def _filled_rows(cells: pa.RecordBatch) -> NDArray[np.bool_]:
     filled = np.zeros(len(cells), dtype=bool)
     for column in cells:
-        filled |= np.asarray(pc.not_equal(pc.utf8_trim_whitespace(column), ""))
+        typed = pc.utf8_trim_whitespace(column.cast(pa.string()).fill_null(""))
+        filled |= np.asarray(pc.not_equal(typed, ""))
         if filled.all():
             break
     return filled
 
 
-def _compact(cells: pa.Array, decimal: str) -> pa.Array:
-    """Numbers, unless there is a cell that a message may have to quote."""
-    values = to_numbers(cells, decimal)
-    return cells if np.isinf(values).any() else pa.array(values)
+def _compact(cells: pa.RecordBatch, numeric: Collection[int], decimal: str) -> pa.RecordBatch:
+    """Numbers in place of text, except in columns with a cell that a message may have to quote."""
+    columns = cells.columns
+    for j in numeric:
+        if columns[j].type == pa.string():
+            values = to_numbers(columns[j], decimal)
+            columns[j] = columns[j] if np.isinf(values).any() else pa.array(values)
+    return pa.record_batch(columns, cells.schema.names)
 
 
 def _from_columns(sheet: Sheet, start: int) -> Table:

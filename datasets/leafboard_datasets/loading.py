@@ -14,7 +14,7 @@ from leafboard_datasets.dataset import Dataset
 from leafboard_datasets.delimited import read_delimited
 from leafboard_datasets.errors import DataError
 from leafboard_datasets.in_memory import from_array, from_frame
-from leafboard_datasets.names import listed, suggestion
+from leafboard_datasets.names import listed, quoted, suggestion
 from leafboard_datasets.roles import Choice, is_off
 from leafboard_datasets.selection import keep_classes
 from leafboard_datasets.table import Table
@@ -77,12 +77,19 @@ def load(
 def _read(source: str | os.PathLike[str], label: str | None) -> Table:
     if isinstance(source, str) and source in BUILT_IN:
         return read_built_in(source)
+    try:
+        return _read_file(source, label)
+    except OSError as error:
+        raise DataError(f"Cannot read {quoted(str(source))}: {error.strerror}.") from error
+
+
+def _read_file(source: str | os.PathLike[str], label: str | None) -> Table:
     path = Path(source).expanduser()
     if "://" in str(source):
         raise DataError(f"{source} is an address. Download the file and give its path.")
-    if os.path.isdir(path):  # noqa: PTH112  Path.is_dir raises for a name that is too long.
+    if path.is_dir():
         raise DataError(f"{path} is a folder. {_WHAT_IS_READ}")
-    if not os.path.exists(path):  # noqa: PTH110
+    if not path.exists():
         beside = [other.name for other in path.parent.glob("*")]
         raise DataError(
             f"There is no file {path}.{suggestion(path.name, [*BUILT_IN, *beside])} "

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from leafboard_datasets.names import key
 from leafboard_datasets.roles import Choice, Role, find_role, is_off
@@ -45,7 +46,7 @@ def _normalised(split: Role, value: str) -> str:
     raise split.error(value, f"is not train, validation, test or a fold number. {_WAY_OUT}")
 
 
-def _check_one_kind(split: Role, folds: np.ndarray, names: np.ndarray) -> None:
+def _check_one_kind(split: Role, folds: NDArray[np.bool_], names: NDArray[np.bool_]) -> None:
     if folds.any() and names.any():
         odd = str(split.values[min(folds, names, key=np.count_nonzero)][0])
         raise split.error(odd, f"mixes fold numbers with train and test. {_WAY_OUT}")

@@ -52,10 +52,16 @@ class Table:
         read = written = 0
         for block in self.blocks:
             wanted = kept[read : read + len(block)]
-            part = np.array([to_numbers(block.column(j), self.decimal) for j in columns]).T[wanted]
+            part = self._matrix(block.select(columns))
+            part = part if wanted.all() else part[wanted]
             values[written : written + len(part)] = part
             read, written = read + len(block), written + len(part)
         return values
+
+    def _matrix(self, cells: pa.RecordBatch) -> NDArray[np.float64]:
+        if set(cells.schema.types) == {pa.float64()}:
+            return np.asarray(cells.to_tensor(null_to_nan=True, row_major=False))
+        return np.array([to_numbers(column, self.decimal) for column in cells.columns]).T
 
     def named(self, name: str) -> list[int]:
         """The columns with this name; failing that, with it in another case or punctuation."""
