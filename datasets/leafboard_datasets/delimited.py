@@ -18,7 +18,7 @@ from leafboard_datasets.layout import Block, tabulate
 from leafboard_datasets.table import Table
 
 MAX_BYTES = 4_000_000_000
-BLOCK = 4_000_000
+BLOCK = 8_000_000
 
 # A few words among digits are too little to tell more code pages apart: offering more turns
 # ordinary UTF-8 and Western files into nonsense.

@@ -89,7 +89,7 @@ def _in_range(table: Table, bands: str, taken: Collection[int]) -> Features:
 
 
 def _check_one_family(table: Table, found: list[Family]) -> None:
-    if len(found) > 1 and 2 * len(found[1]) > len(found[0]):
+    if len(found) > 1 and 2 * len(found[1]) >= len(found[0]):
         one, other = (f"{table.headers[min(f)]}:{table.headers[max(f)]}" for f in found[:2])
         raise DataError(
             f"{table.source} has two sets of columns that could be the bands. "
