@@ -94,6 +94,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             rows, held = rows.take(~mask), rows.take(mask)
         else:
             return self._fit_scale(rows), None
+        if 4 * len(held.y) > len(rows.y):
+            self.diagnostics_["notes"].append("validation took over a fifth of its training rows")
         return self._fit_scale(rows), held._replace(X=self._scaled(held.X))
 
     def _checked(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None) -> Rows:

@@ -89,15 +89,16 @@ def _groups_per_kind(kinds: Ints, available: Ints) -> Ints | None:
     if totals.min() < 2:
         return None
     sizes, classes = kinds.sum(axis=1), len(totals)
+    tenths = np.rint(VALIDATION_SHARE * totals)
     # The unknowns are the count of each kind, then each class's shortfall from its tenth. The
     # shortfalls together weigh less than one row, so they only break ties.
     result = milp(
-        c=np.r_[sizes, np.full(classes, 1 / totals.sum())],
-        integrality=np.r_[np.ones(len(kinds)), np.zeros(classes)],
-        bounds=Bounds(0, np.r_[available, totals]),
+        c=np.r_[sizes * (tenths.sum() + 1), np.ones(classes)],
+        integrality=1,
+        bounds=Bounds(0, np.r_[available, tenths]),
         constraints=[
             LinearConstraint(np.c_[kinds.T, np.zeros((classes, classes))], 1, totals // 2),
-            LinearConstraint(np.c_[kinds.T, np.eye(classes)], VALIDATION_SHARE * totals),
+            LinearConstraint(np.c_[kinds.T, np.eye(classes)], tenths),
             LinearConstraint(
                 np.r_[sizes, np.zeros(classes)], math.ceil(VALIDATION_SHARE * totals.sum() - 1e-9)
             ),

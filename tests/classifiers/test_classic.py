@@ -17,7 +17,7 @@ def test_svm_equals_scikit_learns(classes, precompute_up_to, monkeypatch):
     X, y, _ = spectra(classes=classes, effect=1)
     new = spectra(classes=classes, effect=1, seed=1)[0]
     ours = svm.LinearSVM().fit(X, y)
-    theirs = make_pipeline(StandardScaler(), SVC(kernel="linear", break_ties=True)).fit(X, y)
+    theirs = make_pipeline(StandardScaler(), SVC(kernel="linear")).fit(X, y)
     np.testing.assert_allclose(
         ours.decision_function(new), theirs.decision_function(new), atol=1e-6
     )

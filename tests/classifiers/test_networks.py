@@ -38,7 +38,8 @@ def test_our_loop_equals_keras_fit():
     stock.compile(keras.optimizers.Adam(0.001), loss)
     history = stock.fit(X[..., None], y, batch_size=12, epochs=5, verbose=0).history
     # Ten rows in a batch of twelve: the two rows that fill it up must not count.
-    trained = train(ours, Rows(X, y), None, Schedule(5, 12, 0.001, None), np.random.default_rng(1))
+    schedule = Schedule(5, 12, 0.001, None)
+    _, trained = train(ours, Rows(X, y), None, schedule, np.random.default_rng(1))
     np.testing.assert_allclose(trained.training_loss, history["loss"], rtol=2e-3)
 
 
@@ -49,9 +50,10 @@ def test_early_stopping_restores_the_best_epoch():
     )
     facts = model.diagnostics()
     losses = facts["validation_loss"]
-    assert len(losses) == facts["best_epoch"] + 3 < 200
-    assert log_loss(y[180:], model.predict_proba(X[180:])) == pytest.approx(min(losses))
-    assert min(losses) < losses[-1]
+    assert len(losses) == max(facts["best_epoch"], np.argmin(losses) + 1) + 3 < 200
+    kept = losses[facts["best_epoch"] - 1]
+    assert log_loss(y[180:], model.predict_proba(X[180:])) == pytest.approx(kept)
+    assert 1 - model.score(X[180:], y[180:]) == pytest.approx(min(facts["validation_error"]))
 
 
 def test_scaling_never_sees_the_validation_rows():

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.svm import SVC
 from sklearn.utils._param_validation import Interval
 
-from leafboard_classifiers.arrays import Floats
+from leafboard_classifiers.arrays import Floats, Labels
 from leafboard_classifiers.base import DecisionClassifier
 
 # Up to here the kernel matrix (512 MB at most) is one BLAS product, which beats libsvm's own.
@@ -53,6 +53,13 @@ class LinearSVM(DecisionClassifier):
         self.offsets_ = sign * svc.intercept_
         self.diagnostics_["parameters"] = self.weights_.size + self.offsets_.size
         return self
+
+    def predict(self, X: ArrayLike) -> Labels:
+        """The class with the most wins for each row; of equals the first, as in libsvm."""
+        scores = self._scores(self._inputs(X))
+        wins = scores if len(self.classes_) == 2 else scores.round()
+        labels: Labels = self.classes_[wins.argmax(axis=1)]
+        return labels
 
     def _scores(self, X: Floats) -> Floats:
         margins: Floats = X @ self.weights_ + self.offsets_

@@ -25,8 +25,8 @@ class Network(ProbabilityClassifier):
         epochs: The most epochs to train; all of them where there are no validation rows.
         batch_size: Rows in each step of Adam.
         learning_rate: Adam's step size.
-        patience: Stop after this many epochs without a lower validation loss, and restore the best
-            weights. None sets no rows aside and trains every epoch.
+        patience: Stop after this many epochs without a lower validation error or loss, and restore
+            the best weights. None sets no rows aside and trains every epoch.
         scale: Standardise the bands.
         random_state: Seeds the split, the weights, the batches and dropout.
     """
@@ -76,7 +76,7 @@ class Network(ProbabilityClassifier):
         else:
             rows, held = self._training_rows(X, y), None
         schedule = Schedule(self.epochs, self.batch_size, self.learning_rate, self.patience)
-        self.weights_, *history = trained = train(self._program(), rows, held, schedule, rng)
+        self.weights_, history = train(self._program(), rows, held, schedule, rng)
         self._scores(rows.X[:1])  # Compiles prediction here, where it is counted.
 
         notes = self.diagnostics_["notes"]
@@ -85,7 +85,7 @@ class Network(ProbabilityClassifier):
         if (needed := fewest_bands(ARCHITECTURES[self.architecture])) > self.n_features_in_:
             notes.append(f"padded {self.n_features_in_} bands to the {needed} that it needs")
         self.diagnostics_ |= {
-            **dict(zip(trained._fields[1:], history, strict=True)),
+            **vars(history),
             "parameters": sum(weight.size for weight in self.weights_.trainable),
             "compile_s": compile_seconds() - compiled_before,
         }

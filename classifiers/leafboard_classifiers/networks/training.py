@@ -1,11 +1,13 @@
 """The training loop that every network shares."""
 
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 from scipy.special import log_softmax
 
+from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_classifiers.base import Rows
 from leafboard_classifiers.networks.program import Program, Weights
 
@@ -19,44 +21,48 @@ class Schedule(NamedTuple):
     patience: int | None
 
 
-class Trained(NamedTuple):
-    """The weights to keep, the epoch (from 1) that they come from, and the loss of each epoch."""
+@dataclass
+class History:
+    """Each epoch's figures, and the epoch (from 1) whose weights are kept."""
 
-    weights: Weights
-    best_epoch: int
-    training_loss: list[float]
-    validation_loss: list[float]
+    training_loss: list[float] = field(default_factory=list)
+    validation_loss: list[float] = field(default_factory=list)
+    validation_error: list[float] = field(default_factory=list)
+    best_epoch: int = 0
+
+    def judge(self, logits: Floats, y: Ints) -> int:
+        """Add an epoch's validation figures. Returns the epochs since either last improved."""
+        self.validation_loss.append(-log_softmax(logits, axis=1)[np.arange(len(y)), y].mean())
+        self.validation_error.append(np.mean(logits.argmax(axis=1) != y))
+        self.best_epoch = int(np.lexsort((self.validation_loss, self.validation_error))[0]) + 1
+        lowest_loss = int(np.argmin(self.validation_loss)) + 1
+        return len(self.validation_loss) - max(self.best_epoch, lowest_loss)
 
 
 def train(
     program: Program, rows: Rows, held: Rows | None, schedule: Schedule, rng: np.random.Generator
-) -> Trained:
+) -> tuple[Weights, History]:
     """Minimise cross-entropy with Adam.
 
-    With `held` rows, training stops after `patience` epochs without a lower loss on them, and the
-    best epoch's weights are kept. Without, the last epoch's are.
+    The best epoch has the fewest errors on the `held` rows, and among those the lowest loss.
+    Training stops after `patience` epochs that improve neither. The loss alone would stop too
+    soon: on new groups it rises with confidence while accuracy is still climbing. Without `held`
+    rows the best epoch is the last.
     """
     rows = Rows(rows.X.astype(np.float32), rows.y.astype(np.int32))
     weights, moments = program.initial_weights(rng), program.initial_moments()
-    best, best_epoch = weights, 0
-    training_loss: list[float] = []
-    validation_loss: list[float] = []
+    best, history = weights, History(best_epoch=schedule.epochs)
     for epoch in range(1, schedule.epochs + 1):
         weights, moments, loss = _epoch(program, weights, moments, rows, schedule, rng)
         if not np.isfinite(loss):
             raise FloatingPointError(f"Training diverged in epoch {epoch}. Lower learning_rate.")
-        training_loss.append(loss)
-        if held is None:
-            continue
-        logits = program.logits(weights, held.X)
-        validation_loss.append(-log_softmax(logits, axis=1)[np.arange(len(logits)), held.y].mean())
-        if epoch == 1 or validation_loss[-1] < validation_loss[best_epoch - 1]:
-            best, best_epoch = jax.tree.map(np.array, weights), epoch
-        elif epoch - best_epoch == schedule.patience:
+        history.training_loss.append(loss)
+        idle = 0 if held is None else history.judge(program.logits(weights, held.X), held.y)
+        if epoch == history.best_epoch:
+            best = jax.tree.map(np.array, weights)
+        if idle == schedule.patience:
             break
-    if held is None:
-        best, best_epoch = jax.tree.map(np.array, weights), schedule.epochs
-    return Trained(best, best_epoch, training_loss, validation_loss)
+    return best, history
 
 
 def _epoch(
