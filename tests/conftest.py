@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+import simulated
 from leafboard.execute.slot import WORKER_ENVIRONMENT
 
 # Tests run side by side, so each keeps to one thread, as a worker does.
@@ -16,3 +17,11 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture
+def leaves(tmp_path, monkeypatch):
+    """A simulated table, in a working directory of its own."""
+    monkeypatch.chdir(tmp_path)
+    simulated.table(effect=1.0).to_csv("leaves.csv", index=False)
+    return Path("leaves.csv")

@@ -1,0 +1,26 @@
+"""Compare classifier families on labelled spectra.
+
+>>> import leafboard
+>>> result = leafboard.compare("indian-pines", models=["lda", "svm"], progress=False)
+>>> sorted(result.leaderboard["candidate"])
+['lda', 'svm']
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from leafboard.api import compare
+    from leafboard.errors import StudyError
+    from leafboard.result import Result
+
+__all__ = ["Result", "StudyError", "compare"]
+
+# Imported on first use, so that `leafboard --help` and the workers start quickly.
+_HOMES = {"Result": "result", "StudyError": "errors", "compare": "api"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'leafboard' has no attribute {name!r}")
+    return getattr(import_module(f"leafboard.{_HOMES[name]}"), name)

@@ -1,0 +1,5 @@
+"""`python -m leafboard` is the `leafboard` command."""
+
+from leafboard.cli import app
+
+app(prog_name="leafboard")

@@ -1,0 +1,17 @@
+"""The `leafboard` command. Each command imports what it needs itself, so `--help` is instant."""
+
+import typer
+
+from leafboard.cli import look, run
+
+app = typer.Typer(
+    help="Compare classifier families on labelled spectra.\n\nTry: leafboard run indian-pines",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command("run")(run.run)
+app.command("inspect")(look.inspect)
+app.command("list")(look.list_all)

@@ -1,0 +1,50 @@
+"""What the commands share: options, and the exit code for bad input."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def option(metavar: str, help: str, *names: str) -> Any:
+    """An option whose help text states its default."""
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+Label = Annotated[str | None, option("COL", 'The column of classes. Default: "label".', "--label")]
+Group = Annotated[
+    str | None,
+    option("COL", 'The plant, leaf or field, which no split may cut; or "none".', "--group"),
+]
+Split = Annotated[
+    str | None, option("COL", 'A column of train and test, or of folds; or "none".', "--split")
+]
+Bands = Annotated[str | None, option("FIRST:LAST", "The first and last band columns.", "--bands")]
+Classes = Annotated[str | None, option("A,B", "Keep only these classes.", "--classes")]
+Jobs = Annotated[int | None, option("N", "Worker processes. Default: one a core.", "--jobs")]
+Timeout = Annotated[float | None, option("SECONDS", "Stop any trial after this.", "--timeout")]
+
+
+@contextmanager
+def command() -> Iterator[None]:
+    """Run a command's body. Bad input, or a file that cannot be used, ends it with exit code 2."""
+    from leafboard.errors import StudyError
+    from leafboard.report.terminal import say
+    from leafboard_classifiers import ModelError
+    from leafboard_datasets import DataError
+
+    # As with `python -m`, module:Class may name a module in the working directory.
+    sys.path.append(str(Path.cwd()))
+    try:
+        yield
+    except (DataError, ModelError, StudyError) as error:
+        say(str(error), style="red")
+        raise typer.Exit(2) from None
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        say(": ".join(filter(None, [error.filename, error.strerror])) or str(error), style="red")
+        raise typer.Exit(2) from None

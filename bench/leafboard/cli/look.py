@@ -1,0 +1,55 @@
+"""`leafboard inspect` and `leafboard list`: the commands that train nothing."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from leafboard.cli.common import Bands, Classes, Group, Label, Split, command
+
+
+def inspect(
+    data: Annotated[str, typer.Argument(metavar="DATA", help="A file or a built-in name.")],
+    label: Label = None,
+    group: Group = None,
+    split: Split = None,
+    bands: Bands = None,
+    classes: Classes = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the facts as JSON.")] = False,
+) -> None:
+    """Show how a dataset is read: its bands, classes and groups."""
+    with command():
+        from leafboard.report.inspection import dataset_view
+        from leafboard.report.terminal import console, say
+        from leafboard.study import Study
+        from leafboard_datasets import load
+
+        kept = Study.of(data=[data], classes=classes).classes
+        columns = {"label": label, "group": group, "split": split, "bands": bands}
+        dataset = load(data, **columns, classes=kept, labelled=False)
+        for note in dataset.notes:
+            say(note)
+        if as_json:
+            typer.echo(json.dumps(dataset.summary(), indent=2))
+        else:
+            console().print(*dataset_view(dataset))
+
+
+def list_all() -> None:
+    """List the classifiers, presets, protocols and built-in datasets."""
+    with command():
+        from leafboard.report.terminal import console, table
+        from leafboard.study import PROTOCOLS
+        from leafboard_classifiers import PRESETS, entries
+        from leafboard_datasets import BUILT_IN
+
+        classifiers = [(e.name, e.family, e.input, e.summary) for e in entries().values()]
+        presets = {name: ", ".join(members) for name, members in PRESETS.items()}
+        datasets = [(name, f"{d.description} {d.credit}") for name, d in BUILT_IN.items()]
+        for section in (
+            table(["Classifier", "Family", "Input", "Method"], classifiers),
+            table(["Preset", "Classifiers"], [*presets.items(), ("all", "every one above")]),
+            table(["Protocol", "Split"], PROTOCOLS.items()),
+            table(["Dataset", "Content"], datasets),
+        ):
+            console().print(section, "")

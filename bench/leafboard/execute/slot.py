@@ -1,0 +1,79 @@
+"""One worker process that can be stopped and replaced without touching any other."""
+
+import os
+import re
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from loky import BrokenProcessPool, ProcessPoolExecutor
+
+from leafboard.execute import worker
+from leafboard.execute.task import Samples, Task
+from leafboard.store.record import Record
+
+_THREAD_LIMITS = (
+    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
+    *("NUMBA_NUM_THREADS", "LOKY_MAX_CPU_COUNT", "PJRT_NPROC"),
+)
+WORKER_ENVIRONMENT = {
+    # One thread for each trial, so that the number of workers never changes a result.
+    **dict.fromkeys(_THREAD_LIMITS, "1"),
+    # Workers share a GPU, so none may claim its memory up front.
+    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+    # loky would take loading JAX for a leak, and drop the worker with its data and compiled code.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e18",
+}
+
+
+class Slot:
+    """Runs one task at a time in its own process, which starts on first use."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._executor: ProcessPoolExecutor | None = None
+        self._closed = False
+        self._holds: str | None = None
+
+    def run(self, task: Task, samples: Samples, timeout: float | None) -> Record:
+        """The task's record, whatever becomes of the process. The clock starts after imports."""
+        try:
+            new_samples = None if self._holds == samples.fingerprint else samples
+            failure: Record | None = self._call(None, worker.prepare, task, new_samples)
+            self._holds = samples.fingerprint
+            return failure or self._call(timeout, worker.run, task)
+        except TimeoutError:
+            record = Record("timeout", [f"stopped at the time limit of {timeout:g} s"])
+        except BrokenProcessPool as error:
+            record = Record("failed", [_crash_note(str(error))])
+        self._stop()
+        return record
+
+    def close(self) -> None:
+        """Stop the process for good, even in mid-task."""
+        self._closed = True
+        self._stop()
+
+    def _call(self, timeout: float | None, function: Callable[..., Any], *arguments: Any) -> Any:
+        with self._lock:
+            if self._closed:
+                raise RuntimeError("The slot is closed.")
+            if self._executor is None:
+                self._executor = ProcessPoolExecutor(
+                    1, initializer=worker.start, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
+                )
+            future = self._executor.submit(function, *arguments)
+        return future.result(timeout)
+
+    def _stop(self) -> None:
+        with self._lock:
+            if self._executor is not None:
+                self._executor.shutdown(kill_workers=True)
+            self._executor = self._holds = None
+
+
+def _crash_note(message: str) -> str:
+    """loky names the worker's exit code in braces: {SIGSEGV(-11)}."""
+    code = "".join(re.findall(r"\{(\w+\(-?\d+\))\}", message)[-1:]) or "no exit code"
+    hint = ", as when memory runs out" if "SIGKILL" in code else ""
+    return f"crashed its worker process: {code}{hint}"

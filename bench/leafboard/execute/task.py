@@ -1,0 +1,107 @@
+"""One trial's work, as a worker does it: fit, predict and time."""
+
+import json
+import pickle
+import random
+import time
+import warnings
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from leafboard.store.record import Record
+from leafboard_classifiers.arrays import Floats, Ints, Labels
+
+if TYPE_CHECKING:
+    from leafboard_classifiers.candidate import CandidateModel
+
+
+class Samples(NamedTuple):
+    """A dataset as arrays: values (rows, bands), class codes (rows,), and each code's label."""
+
+    fingerprint: str
+    X: Floats
+    y: Ints
+    classes: Labels
+    groups: Labels | None
+
+
+class Task(NamedTuple):
+    """A pickled classifier, the rows to test, any given validation rows, and the seed."""
+
+    pickled: bytes
+    test: Ints
+    validation: Ints | None
+    seed: int
+
+
+def unpack(task: Task) -> "CandidateModel":
+    """The task's unfitted model, with everything that it needs imported."""
+    from leafboard_classifiers.candidate import CandidateModel
+
+    model = CandidateModel(pickle.loads(task.pickled), random_state=task.seed)
+    model.import_heavy_modules()
+    return model
+
+
+def perform(task: Task, samples: Samples) -> Record:
+    """Train on every row but the test rows, and predict those."""
+    model = unpack(task)
+    # For plug-ins that draw from the global generators.
+    random.seed(task.seed)
+    np.random.seed(task.seed)  # noqa: NPY002
+    train = np.delete(np.arange(len(samples.y)), task.test)
+    X, y = samples.X[train], samples.classes[samples.y[train]]
+    groups = None if samples.groups is None else samples.groups[train]
+    validation = None if task.validation is None else np.isin(train, task.validation)
+
+    with warnings.catch_warnings(record=True) as caught:
+        start = time.perf_counter()
+        model.fit(X, y, groups, validation)
+        fitted = time.perf_counter()
+        predicted = model.predict(samples.X[task.test])
+        predict_s = time.perf_counter() - fitted
+        scores, probabilities = model.class_scores(samples.X[task.test])
+
+    diagnostics = json.loads(json.dumps(model.diagnostics(), default=_plain))
+    notes = [*diagnostics.pop("notes", []), *(describe(warning.message) for warning in caught)]
+    if scores is not None and not np.isfinite(scores).all():
+        scores = None
+        notes.append("gave scores that are not finite, so it has no AUC")
+    compile_s = diagnostics.pop("compile_s", None)
+    return Record(
+        status="ok",
+        notes=list(dict.fromkeys(notes)),
+        predicted=_codes(predicted, samples.classes),
+        scores=None if scores is None else _in_class_order(scores, model.classes_, samples.classes),
+        probabilities=probabilities,
+        fit_s=fitted - start - (compile_s or 0),
+        compile_s=compile_s,
+        predict_s=predict_s,
+        parameters=diagnostics.pop("parameters"),
+        diagnostics=diagnostics,
+    )
+
+
+def describe(problem: BaseException | str) -> str:
+    """An exception or warning as one short line."""
+    text = " ".join(str(problem).split())
+    text = text if len(text) <= 300 else f"{text[:300]}..."
+    return f"{type(problem).__name__}: {text}".removesuffix(": ")
+
+
+def _codes(labels: Labels, classes: Labels) -> Ints:
+    code = {label: index for index, label in enumerate(classes.tolist())}
+    if strays := [label for label in labels.tolist() if label not in code]:
+        raise ValueError(f"it gave the label {strays[0]!r}, which is not a class of this data")
+    return np.array([code[label] for label in labels.tolist()], dtype=np.int32)
+
+
+def _in_class_order(scores: Floats, own_order: Labels, classes: Labels) -> Floats:
+    if not scores.shape[1:] == own_order.shape == classes.shape:
+        raise ValueError(f"it gave scores of shape {scores.shape} for {len(classes)} classes")
+    return scores[:, np.argsort(_codes(own_order, classes))]
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)

@@ -1,0 +1,67 @@
+"""The inside of a worker process."""
+
+import os
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+
+import psutil
+
+from leafboard.execute.task import Samples, Task, describe, perform, unpack
+from leafboard.store.record import Record
+
+_WATCH_SECONDS = 0.05
+
+
+class _State:
+    samples: Samples
+    peak_bytes = 0
+
+
+def start(parent: int) -> None:
+    """Set a new worker up."""
+    # The parent answers Ctrl-C, and its standard output is for tables alone.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)
+    threading.Thread(target=_watch, args=(psutil.Process(parent),), daemon=True).start()
+
+
+def prepare(task: Task, samples: Samples | None) -> Record | None:
+    """Take new samples, if any, and do the task's imports. Returns a record only on failure."""
+    if samples is not None:
+        _State.samples = samples
+    outcome = _guarded(lambda: unpack(task))
+    return outcome if isinstance(outcome, Record) else None
+
+
+def run(task: Task) -> Record:
+    """Perform a prepared task."""
+    _State.peak_bytes = 0
+    record = _guarded(lambda: perform(task, _State.samples))
+    assert isinstance(record, Record)
+    peak = max(_State.peak_bytes, psutil.Process().memory_info().rss)
+    return replace(record, peak_mb=round(peak / 2**20, 1))
+
+
+def _guarded(work: Callable[[], object]) -> object:
+    try:
+        return work()
+    except BaseException as error:  # A plug-in may even call sys.exit.
+        return Record(
+            "failed", [describe(error)], diagnostics={"traceback": traceback.format_exc()}
+        )
+
+
+def _watch(parent: psutil.Process) -> None:
+    """Sample this process's memory, and end it, with its children, when the parent is gone."""
+    me = psutil.Process()
+    try:
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            _State.peak_bytes = max(_State.peak_bytes, me.memory_info().rss)
+            time.sleep(_WATCH_SECONDS)
+    finally:
+        for process in (*me.children(recursive=True), me):
+            process.kill()

@@ -1,0 +1,115 @@
+"""The plan: every trial of a study, each a unit of parallel work."""
+
+import hashlib
+import json
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from leafboard.errors import StudyError
+from leafboard.execute.task import Samples, Task
+from leafboard.plan.candidates import Candidate, candidates
+from leafboard.plan.folds import Fold, choose_protocol, make_folds
+from leafboard.study import Protocol, Study
+from leafboard_datasets import Dataset, load
+
+
+@dataclass(frozen=True, eq=False)
+class SplitDataset:
+    """A dataset with its folds, and the arrays that cross to the workers."""
+
+    dataset: Dataset
+    samples: Samples
+    protocol: Protocol
+    folds: list[Fold]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One candidate on one fold of one dataset."""
+
+    data: SplitDataset
+    candidate: Candidate
+    fold: Fold
+    seed: int
+
+    @cached_property
+    def task(self) -> Task:
+        """What a worker needs, beside the samples."""
+        return Task(self.candidate.pickled, self.fold.test, self.fold.validation, self.seed)
+
+    @cached_property
+    def key(self) -> str:
+        """Names the trial by its data, candidate, fold and seed, in this study or in another."""
+        facts = [self.data.dataset.name, self.data.dataset.fingerprint, self.candidate.described()]
+        fold = [self.fold.repeat, self.fold.number, self.fold.validation is None, self.seed]
+        digest = hashlib.sha256(json.dumps([facts, fold]).encode())
+        digest.update(self.fold.test.astype("<i8").tobytes())
+        return digest.hexdigest()[:24]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A study, resolved. `skipped` gives the reason for each (dataset, candidate) left out."""
+
+    study: Study
+    datasets: list[SplitDataset]
+    candidates: list[Candidate]
+    trials: list[Trial]
+    skipped: dict[tuple[str, str], str]
+
+
+def make_plan(study: Study) -> Plan:
+    """Load, check and split everything, without training anything."""
+    chosen = candidates(study.models, study.settings)
+    datasets = [_split(dataset, study) for dataset in _datasets(study)]
+    trials, skipped = [], {}
+    for data in datasets:
+        for candidate in chosen:
+            if candidate.entry.input == "spectra" and data.dataset.axis is None:
+                reason = "needs spectra, and these features lie on no band axis"
+                skipped[data.dataset.name, candidate.name] = reason
+            else:
+                trials += [Trial(data, candidate, f, trial_seed(study.seed, f)) for f in data.folds]
+    if not trials:
+        (name, model), reason = next(iter(skipped.items()))
+        raise StudyError(f"No model can run on {name}: {model} {reason}.")
+    return Plan(study, datasets, chosen, trials, skipped)
+
+
+def trial_seed(seed: int, fold: Fold) -> int:
+    """A seed from the study's seed, the repeat and the fold, and from nothing else."""
+    entropy = [seed, fold.repeat, fold.number % 2**32]
+    return int(np.random.SeedSequence(entropy).generate_state(1)[0] >> 1)
+
+
+def _datasets(study: Study) -> list[Dataset]:
+    columns = {"label": study.label, "group": study.group, "split": study.split}
+    datasets, taken = [], Counter[str]()
+    for source in study.data:
+        dataset = load(source, **columns, bands=study.bands, classes=study.classes)
+        taken[dataset.name] += 1
+        if taken[dataset.name] > 1:
+            dataset = replace(dataset, name=f"{dataset.name} #{taken[dataset.name]}")
+        datasets.append(dataset)
+    return datasets
+
+
+def _split(dataset: Dataset, study: Study) -> SplitDataset:
+    assert dataset.labels is not None
+    code = {name: index for index, name in enumerate(dataset.classes)}
+    y = np.array([code[label] for label in dataset.labels.tolist()])
+    samples = Samples(dataset.fingerprint, dataset.X, y, _as_labels(list(code)), dataset.groups)
+    folds = make_folds(dataset, y, study)
+    return SplitDataset(dataset, samples, choose_protocol(dataset, study), folds)
+
+
+def _as_labels(classes: list[str]) -> np.ndarray:
+    """The classes as a classifier's author expects them: whole numbers as such, else text."""
+    try:
+        numbers = np.array([int(name) for name in classes], dtype=np.int64)
+    except (ValueError, OverflowError):
+        return np.array(classes)
+    return numbers if numbers.astype(str).tolist() == classes else np.array(classes)

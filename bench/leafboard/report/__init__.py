@@ -1,0 +1,1 @@
+"""From tables to what people read: the terminal, CSV files and figures."""

@@ -1,0 +1,59 @@
+"""Tables and messages for the terminal. Users' text is never read as markup."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+_PIPE_WIDTH = 200
+
+
+def console(stderr: bool = False) -> Console:
+    """A console that prints text as it is, and does not squeeze tables for a pipe or a file."""
+    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=False)
+    if not made.is_terminal and not made.is_jupyter:
+        made.width = _PIPE_WIDTH
+    return made
+
+
+def say(message: str, style: str = "") -> None:
+    """Print a line to standard error."""
+    console(stderr=True).print(message, style=style, soft_wrap=True)
+
+
+def table(
+    headers: Sequence[str], rows: Iterable[Sequence[Any]], numeric: Sequence[str] = ()
+) -> Table:
+    """A plain table. Numbers are never wrapped or cut short; text is folded to fit."""
+    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header in headers:
+        if header in numeric:
+            made.add_column(header, justify="right", no_wrap=True)
+        else:
+            made.add_column(header, overflow="fold")
+    for row in rows:
+        made.add_row(*(cell if isinstance(cell, Text) else Text(str(cell)) for cell in row))
+    return made
+
+
+def percent(rate: float) -> str:
+    """A rate as a percentage without its sign, or nothing where it does not exist."""
+    return "" if math.isnan(rate) else f"{100 * rate:.1f}"
+
+
+def seconds(duration: float) -> str:
+    """A duration in a handy unit, or nothing where it does not exist."""
+    if math.isnan(duration):
+        return ""
+    if duration < 1:
+        return f"{1000 * duration:.0f} ms" if duration >= 0.001 else "<1 ms"
+    return f"{duration:.1f} s" if duration < 100 else f"{duration / 60:.1f} min"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """A count with its noun: 1 fold, 5 folds."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

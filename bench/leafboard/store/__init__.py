@@ -1,0 +1,1 @@
+"""What a run keeps: a record for each trial, and a description of the whole."""

@@ -1,0 +1,94 @@
+"""A run's folder: `run.json`, and under `records/` the datasets' labels and each trial's record."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leafboard.errors import StudyError
+from leafboard.store.files import replacing
+from leafboard.store.record import Record
+from leafboard.store.run import FORMAT_VERSION, Run, Truth
+
+TABLES = ("leaderboard", "per_class", "folds", "confusion", "predictions")
+_OURS = ("run.json", "records", "figures", *(f"{table}.csv" for table in TABLES))
+
+
+class RunFolder:
+    """Stores a run as it happens, and reads it back."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._records = path / "records"
+
+    def begin(self, run: Run) -> None:
+        """Make the folder this run's, unless that would lose someone's files or results."""
+        self._refuse_to_overwrite(run)
+        self._records.mkdir(parents=True, exist_ok=True)
+        with replacing(self.path / "run.json") as file:
+            file.write(json.dumps(run.manifest, indent=1, ensure_ascii=False).encode())
+        for index, truth in enumerate(run.truths.values()):
+            arrays: dict[str, Any] = {"y": truth.y, "samples": truth.samples}
+            arrays |= {} if truth.groups is None else {"groups": truth.groups}
+            arrays |= {
+                f"test {repeat} {fold}": test for (repeat, fold), test in truth.tests.items()
+            }
+            with replacing(self._records / f"dataset-{index}.npz") as file:
+                np.savez_compressed(file, **arrays)
+
+    def add(self, key: str, record: Record) -> None:
+        """Store one trial's record."""
+        record.write(self._records / f"{key}.npz")
+
+    def read(self) -> Run:
+        """The stored run, with the records of the trials that ended."""
+        manifest = self._manifest()
+        if manifest is None:
+            raise StudyError(f"{self.path} holds no run.json from `leafboard run`.")
+        truths = [self._truth(index, facts) for index, facts in enumerate(manifest["datasets"])]
+        records = self._stored(_keys(manifest))
+        return Run(manifest, {truth.name: truth for truth in truths}, records)
+
+    def _manifest(self) -> dict[str, Any] | None:
+        try:
+            manifest: dict[str, Any] = json.loads((self.path / "run.json").read_bytes())
+            version, _ = manifest["format_version"], manifest["versions"]["leafboard"]
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+            return None
+        if version > FORMAT_VERSION:
+            raise StudyError(f"{self.path} was written by a newer leafboard. Upgrade to open it.")
+        return manifest
+
+    def _truth(self, index: int, facts: dict[str, Any]) -> Truth:
+        with np.load(self._records / f"dataset-{index}.npz") as stored:
+            arrays = dict(stored)
+        y, samples, groups = arrays.pop("y"), arrays.pop("samples"), arrays.pop("groups", None)
+        tests = {(int(key.split()[1]), int(key.split()[2])): test for key, test in arrays.items()}
+        return Truth(facts, y, samples, groups, tests)
+
+    def _stored(self, keys: set[str]) -> dict[str, Record]:
+        paths = {key: self._records / f"{key}.npz" for key in keys}
+        return {key: Record.read(path) for key, path in paths.items() if path.exists()}
+
+    def _refuse_to_overwrite(self, run: Run) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise StudyError(f"--out {self.path} is a file. Name a folder.")
+        earlier = self._manifest()
+        if earlier is None:
+            if foreign := [name for name in _OURS if (self.path / name).exists()]:
+                raise StudyError(
+                    f"{self.path} already holds {foreign[0]}, which is not from a leafboard run. "
+                    "Choose another --out."
+                )
+            return
+        dropped = self._stored(_keys(earlier) - _keys(run.manifest))
+        if any(record.status == "ok" for record in dropped.values()):
+            raise StudyError(
+                f"{self.path} holds the results of another study, which this one would replace. "
+                "Choose another --out, or delete that folder."
+            )
+
+
+def _keys(manifest: dict[str, Any]) -> set[str]:
+    return {key for row in manifest["rows"] for key in row["trials"]}

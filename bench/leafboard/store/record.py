@@ -1,0 +1,53 @@
+"""The record that a trial leaves, and its file: NumPy arrays and JSON, with no pickle."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from leafboard.store.files import replacing
+from leafboard_classifiers.arrays import Floats, Ints
+
+Status = Literal["ok", "failed", "timeout", "skipped"]
+
+
+@dataclass(frozen=True)
+class Record:
+    """What came of one trial.
+
+    Attributes:
+        notes: Why it is not ok, or what the classifier had to say.
+        predicted: Class codes for the test rows, shape (rows,).
+        scores: Shape (rows, classes), where the classifier has any.
+        probabilities: Whether the scores are probabilities and not decision values.
+        fit_s: Seconds in `fit`, less `compile_s`.
+        peak_mb: The most memory that the worker process held, in MiB.
+    """
+
+    status: Status
+    notes: list[str] = field(default_factory=list)
+    predicted: Ints | None = None
+    scores: Floats | None = None
+    probabilities: bool = False
+    fit_s: float | None = None
+    compile_s: float | None = None
+    predict_s: float | None = None
+    peak_mb: float | None = None
+    parameters: int | None = None
+    diagnostics: dict[str, Any] = field(default_factory=dict)
+
+    def write(self, path: Path) -> None:
+        """Store the record atomically."""
+        arrays: dict[str, Any] = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        facts = json.dumps({k: v for k, v in vars(self).items() if k not in arrays})
+        with replacing(path) as file:
+            np.savez(file, facts=np.bytes_(facts), **arrays)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """A stored record."""
+        with np.load(path) as stored:
+            arrays = dict(stored)
+        return cls(**json.loads(arrays.pop("facts").item()), **arrays)

@@ -1,0 +1,124 @@
+"""A run: everything that scoring and reporting need, and none of the spectra."""
+
+import platform
+from dataclasses import dataclass
+from importlib import metadata
+from typing import TYPE_CHECKING, Any
+
+import psutil
+
+from leafboard.store.record import Record
+from leafboard_classifiers.arrays import Ints, Labels
+
+if TYPE_CHECKING:
+    from leafboard.plan.trials import Plan, SplitDataset
+
+FORMAT_VERSION = 1
+LIBRARIES = (
+    "leafboard",
+    "numpy",
+    "scipy",
+    "scikit-learn",
+    "jax",
+    "jaxlib",
+    "keras",
+    "optax",
+    "mealpy",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """A dataset without its values.
+
+    Attributes:
+        facts: Its entry in `run.json`.
+        y: Class codes, shape (samples,), into `classes`.
+        samples: Each sample's position in its source.
+        tests: The test rows of each (repeat, fold).
+    """
+
+    facts: dict[str, Any]
+    y: Ints
+    samples: Ints
+    groups: Labels | None
+    tests: dict[tuple[int, int], Ints]
+
+    @property
+    def name(self) -> str:
+        """What the leaderboard calls the dataset."""
+        return str(self.facts["name"])
+
+    @property
+    def classes(self) -> list[str]:
+        """The classes, in the order of their codes."""
+        return list(self.facts["classes"])
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A study's results.
+
+    Attributes:
+        manifest: The content of `run.json`. Its "rows" list each dataset and candidate with the
+            keys of their trials, in the order of that dataset's `tests`.
+        records: The record for each trial's key, so far.
+    """
+
+    manifest: dict[str, Any]
+    truths: dict[str, Truth]
+    records: dict[str, Record]
+
+    @classmethod
+    def planned(cls, plan: "Plan") -> "Run":
+        """The run of a plan, with no records yet."""
+        keys: dict[tuple[str, str], list[str]] = {}
+        for trial in plan.trials:
+            keys.setdefault((trial.data.dataset.name, trial.candidate.name), []).append(trial.key)
+        truths = {data.dataset.name: _truth(data) for data in plan.datasets}
+        rows = [
+            {
+                "dataset": name,
+                **candidate.described(),
+                "skipped": plan.skipped.get((name, candidate.name)),
+                "trials": keys.get((name, candidate.name), []),
+            }
+            for name in truths
+            for candidate in plan.candidates
+        ]
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "study": plan.study.described(),
+            "datasets": [truth.facts for truth in truths.values()],
+            "versions": {"python": platform.python_version(), **library_versions()},
+            "machine": _machine(),
+            "rows": rows,
+        }
+        return cls(manifest, truths, {})
+
+
+def library_versions() -> dict[str, str]:
+    """The installed versions of the libraries that decide a result."""
+    return {name: metadata.version(name) for name in LIBRARIES}
+
+
+def _truth(data: "SplitDataset") -> Truth:
+    dataset = data.dataset
+    facts = {
+        **dataset.summary(),
+        "notes": list(dataset.notes),
+        "protocol": data.protocol,
+        "folds": len({fold.number for fold in data.folds}),
+        "repeats": data.folds[-1].repeat,
+    }
+    tests = {(fold.repeat, fold.number): fold.test for fold in data.folds}
+    return Truth(facts, data.samples.y, dataset.samples, dataset.groups, tests)
+
+
+def _machine() -> dict[str, Any]:
+    return {
+        "system": platform.system(),
+        "processor": platform.machine(),
+        "cores": psutil.cpu_count(),
+        "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
+    }

@@ -1,0 +1,98 @@
+"""A study: what to compare, on what, and how. And the options that never change its results."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from leafboard.errors import StudyError
+from leafboard_classifiers.errors import did_you_mean
+
+Protocol = Literal["given", "kfold", "holdout"]
+PROTOCOLS: dict[Protocol, str] = {
+    "given": "the data's own split column: train and test, or fold numbers",
+    "kfold": "stratified k-fold, by group where there are groups",
+    "holdout": "one stratified 70/30 split, by group where there are groups",
+}
+
+
+def _listed(value: Any) -> Any:
+    """Let "a,b" stand for ["a", "b"]."""
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+class Checked(BaseModel):
+    """Settings whose faults are reported as a one-line StudyError."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    @classmethod
+    def of(cls, **values: Any) -> Self:
+        """Validate `values`. Those that are None take their default."""
+        try:
+            return cls(**{name: value for name, value in values.items() if value is not None})
+        except ValidationError as error:
+            fault = error.errors()[0]
+        name = ".".join(map(str, fault["loc"]))
+        if fault["type"] == "value_error":
+            raise StudyError(str(fault["ctx"]["error"]))
+        if fault["type"] == "extra_forbidden":
+            raise StudyError(f'There is no setting "{name}".{did_you_mean(name, cls.model_fields)}')
+        reason = fault["msg"].replace("Input", "it", 1)
+        raise StudyError(f"{name} cannot be {fault['input']!r}: {reason}.")
+
+
+class Study(Checked):
+    """Everything that decides a leaderboard. `leafboard.compare` describes each setting."""
+
+    data: list[Any] = Field(min_length=1)
+    label: Any = None
+    group: Any = None
+    split: Any = None
+    bands: str | None = None
+    classes: Annotated[list[str] | None, BeforeValidator(_listed)] = None
+    models: Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)] = ["quick"]
+    settings: dict[str, dict[str, Any]] = {}
+    protocol: Protocol | None = None
+    folds: int | None = Field(None, ge=2)
+    repeats: int = Field(1, ge=1, le=1000)
+    seed: int = Field(0, ge=0)
+
+    @model_validator(mode="after")
+    def _folds_need_kfold(self) -> Self:
+        if self.folds is not None and self.protocol not in (None, "kfold"):
+            raise ValueError(f"--folds goes with --protocol kfold, not with {self.protocol}.")
+        return self
+
+    def described(self) -> dict[str, Any]:
+        """The settings as JSON values. An array or estimator appears as "<its type>"."""
+
+        def as_text(value: Any) -> str:
+            return str(value) if isinstance(value, Path) else f"<{type(value).__name__}>"
+
+        described: dict[str, Any] = json.loads(json.dumps(vars(self), default=as_text))
+        for column in ("label", "group", "split"):
+            if isinstance(described[column], list):
+                described[column] = "<list>"
+        described["data"] = [d if isinstance(d, str) else "<list>" for d in described["data"]]
+        return described
+
+
+class Options(Checked):
+    """How a study is run."""
+
+    jobs: int | None = Field(None, ge=1)
+    timeout: float | None = Field(None, gt=0, le=1e9)
+    out: Path | None = None
+    report: bool = True
+    progress: bool = True

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from sklearn import metrics as sk
+
+from leafboard.score import metrics
+
+# Benmouna et al. 2023: each confusion matrix, and its printed per-class table in percent.
+PRINTED = ("recall", "accuracy", "specificity", "fp_rate", "precision", "f_score")
+TABLES_2023 = {
+    "cnn": (
+        [[295, 2, 34, 3], [4, 357, 4, 0], [13, 6, 390, 0], [3, 0, 0, 353]],
+        [
+            [88.32, 95.96, 98.23, 1.76, 93.65, 90.9],
+            [97.8, 98.9, 99.27, 0.72, 97.8, 97.8],
+            [95.35, 96.1, 96.39, 3.6, 91.12, 93.18],
+            [99.15, 99.59, 99.72, 0.27, 99.15, 99.15],
+        ],
+    ),
+    "attention": (
+        [[313, 1, 14, 1], [2, 364, 6, 0], [8, 6, 402, 0], [1, 0, 0, 346]],
+        [
+            [95.13, 98.15, 99.03, 0.96, 96.6, 95.86],
+            [97.84, 98.97, 99.35, 0.64, 98.11, 97.98],
+            [96.63, 97.67, 98.09, 1.9, 95.26, 95.94],
+            [99.71, 99.86, 99.91, 0.089, 99.71, 99.71],
+        ],
+    ),
+}
+
+
+@pytest.mark.parametrize("model", TABLES_2023)
+def test_the_2023_tables_follow_from_their_matrices(model):
+    confusion, printed = TABLES_2023[model]
+    rates = metrics.class_rates(np.array(confusion))
+    np.testing.assert_allclose(100 * np.array([rates[n] for n in PRINTED]).T, printed, atol=0.0101)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_rates_equal_scikit_learns_even_with_absent_classes(seed):
+    rng = np.random.default_rng(seed)
+    true, predicted = rng.integers(4, size=(2, rng.integers(5, 40)))
+    ours = metrics.overall_rates(metrics.confusion_matrix(true, predicted, 4))
+    precision, recall, f_score, _ = sk.precision_recall_fscore_support(
+        true, predicted, average="macro", zero_division=np.nan
+    )
+    tn, fp = sk.multilabel_confusion_matrix(true, predicted, labels=range(4))[:, 0].T
+    expected = {
+        "ccr": sk.accuracy_score(true, predicted),
+        "recall": recall,
+        "precision": precision,
+        "f_score": f_score,
+        "specificity": np.mean(tn / (tn + fp)),
+        "fp_rate": np.mean(fp / (tn + fp)),
+    }
+    assert {name: ours[name] for name in expected} == pytest.approx(expected)
+
+
+def test_a_class_that_is_never_predicted_has_no_precision():
+    rates = metrics.class_rates(np.array([[5, 0], [3, 0]]))
+    assert np.isnan(rates["precision"][1])
+    assert rates["recall"][1] == rates["f_score"][1] == 0
+
+
+def test_auc_is_averaged_over_the_folds_that_hold_both_sides():
+    rng = np.random.default_rng(0)
+    folds = np.repeat([0, 1, 2], 30)
+    true = np.where(folds == 2, rng.integers(2, size=90), rng.integers(3, size=90))
+    scores = rng.integers(5, size=(90, 3)) + np.eye(3)[true] + 100 * folds[:, None]
+
+    def mean_auc(c, over):
+        return np.mean(
+            [sk.roc_auc_score(true[folds == f] == c, scores[folds == f, c]) for f in over]
+        )
+
+    expected = [mean_auc(0, [0, 1, 2]), mean_auc(1, [0, 1, 2]), mean_auc(2, [0, 1])]
+    np.testing.assert_allclose(metrics.class_auc(true, scores, folds), expected)
+
+
+def test_auc_is_pooled_where_no_fold_holds_both_sides():
+    true = np.repeat([0, 1, 0, 1], 5)
+    scores = np.random.default_rng(0).random((20, 3))
+    auc = metrics.class_auc(true, scores, np.arange(20) // 5)
+    assert auc[1] == pytest.approx(sk.roc_auc_score(true, scores[:, 1]))
+    assert np.isnan(auc[2])

@@ -1,0 +1,75 @@
+"""Classifiers that misbehave, for tests of the harness."""
+
+import os
+import signal
+import sys
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+
+class Wrapped(ClassifierMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.before()
+        self.lda_ = LinearDiscriminantAnalysis().fit(X, y)
+        self.classes_ = self.lda_.classes_
+        return self
+
+    def before(self):
+        pass
+
+    def predict(self, X):
+        return self.lda_.predict(X)
+
+
+class Raises(Wrapped):
+    def before(self):
+        raise RuntimeError("no [bold]luck[/bold]")
+
+
+class Exits(Wrapped):
+    def before(self):
+        sys.exit(3)
+
+
+class Crashes(Wrapped):
+    def before(self):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+class Hangs(Wrapped):
+    def __init__(self, pid_folder=None):
+        self.pid_folder = pid_folder
+
+    def before(self):
+        if self.pid_folder:
+            (Path(self.pid_folder) / str(os.getpid())).touch()
+        time.sleep(600)
+
+
+class SlowImport(Wrapped):
+    heavy_modules = ("slow_to_import",)
+
+
+class Chatty(Wrapped):
+    def before(self):
+        print("chatter")
+        warnings.warn("mind the gap", stacklevel=1)
+
+
+class Invents(Wrapped):
+    def predict(self, X):
+        return np.full(len(X), "mildew")
+
+
+class Reversed(Wrapped):
+    def fit(self, X, y):
+        self.classes_ = super().fit(X, y).classes_[::-1]
+        return self
+
+    def predict_proba(self, X):
+        return self.lda_.predict_proba(X)[:, ::-1]

@@ -1,0 +1,37 @@
+"""The manual's examples run, each page in a folder of its own."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import simulated
+from command import leafboard_process
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# A preset would take minutes. The registry's own tests cover its members.
+QUICKER = {"--models papers": "--models lda"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run_and_links_lead_somewhere(page, tmp_path):
+    text = page.read_text()
+    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / target).exists()
+    leaves = simulated.table().rename(columns={"label": "treatment", "group": "plant"})
+    leaves.to_csv(tmp_path / "leaves.csv", index=False)
+    for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
+        if named := re.match(r"# (\S+\.\w+)\n", code):
+            (tmp_path / named[1]).write_text(code)
+        elif language == "python":
+            subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+        elif language == "sh":
+            for line in re.findall(r"^leafboard (.*)", code.replace("\\\n", ""), re.MULTILINE):
+                for slow, quick in QUICKER.items():
+                    line = line.replace(slow, quick)
+                done = leafboard_process(*shlex.split(line, comments=True), cwd=tmp_path)
+                assert done.returncode == 0, done.stderr
