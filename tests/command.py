@@ -1,7 +1,9 @@
 """Running the real command."""
 
+import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 from typer.testing import CliRunner
@@ -22,3 +24,15 @@ def leafboard(*arguments):
 def leafboard_process(*arguments, **options):
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+@contextmanager
+def running(*arguments):
+    """The command in the background. It hears Ctrl-C even where the test run ignores it."""
+    ignored = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen([*COMMAND, *map(str, arguments)]) as process:
+        signal.signal(signal.SIGINT, ignored)
+        try:
+            yield process
+        finally:
+            process.kill()

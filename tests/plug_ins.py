@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from threadpoolctl import threadpool_info
 
 
 class Wrapped(ClassifierMixin, BaseEstimator):
@@ -73,3 +74,8 @@ class Reversed(Wrapped):
 
     def predict_proba(self, X):
         return self.lda_.predict_proba(X)[:, ::-1]
+
+
+class CountsThreads(Wrapped):
+    def diagnostics(self):
+        return {"notes": [f"threads: { ({pool['num_threads'] for pool in threadpool_info()}) }"]}

@@ -12,12 +12,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from leafboard.api import compare
     from leafboard.errors import StudyError
+    from leafboard.gate.check import assert_accuracy_holds
     from leafboard.result import Result
 
-__all__ = ["Result", "StudyError", "compare"]
+__all__ = ["Result", "StudyError", "assert_accuracy_holds", "compare"]
 
 # Imported on first use, so that `leafboard --help` and the workers start quickly.
-_HOMES = {"Result": "result", "StudyError": "errors", "compare": "api"}
+_HOMES = {
+    "Result": "result",
+    "StudyError": "errors",
+    "assert_accuracy_holds": "gate.check",
+    "compare": "api",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -11,7 +11,7 @@ from leafboard.errors import StudyError
 from leafboard.plan.trials import make_plan
 from leafboard.result import Result
 from leafboard.runner import run_plan
-from leafboard.study import Options, Protocol, Study
+from leafboard.study import Metric, Options, Protocol, Study
 from leafboard_datasets import Dataset
 
 Column = str | ArrayLike | None
@@ -33,6 +33,7 @@ def compare(
     folds: int | None = None,
     repeats: int = 1,
     seed: int = 0,
+    rank_by: Metric = "ccr",
     jobs: int | None = None,
     timeout: float | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -58,6 +59,7 @@ def compare(
         folds: The k of k-fold: 5 by default, or fewer where there are fewer groups.
         repeats: How often to repeat the protocol, with new folds and seeds.
         seed: Decides every split and every model's randomness.
+        rank_by: The metric that ranks the candidates and that the paired tests compare.
         jobs: Worker processes, one for each core by default. It never changes a result.
         timeout: Seconds after which a trial is stopped.
         out: A folder for the records, CSV files and figures.
@@ -80,6 +82,7 @@ def compare(
         folds=folds,
         repeats=repeats,
         seed=seed,
+        rank_by=rank_by,
     )
     options = Options.of(jobs=jobs, timeout=timeout, out=out, report=report, progress=progress)
     return run_plan(make_plan(study), options)

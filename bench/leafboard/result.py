@@ -1,19 +1,22 @@
 """The result of a study: its tables, and the ways to show and save them."""
 
-from collections.abc import Callable, Iterator, Sequence
+import io
+from collections.abc import Callable, Iterator
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 
 from leafboard.report.export import write_csv
-from leafboard.report.summary import describe_dataset, describe_protocol, leaderboard_view
+from leafboard.report.summary import leaderboard_view, summary_view
 from leafboard.report.terminal import console
-from leafboard.score import tables
-from leafboard.score.outcome import Outcome, outcomes
+from leafboard.report.verdict import verdict
+from leafboard.score import across, tables
+from leafboard.score.leaderboard import leaderboard
+from leafboard.score.outcome import outcomes
+from leafboard.score.standings import Standings
 from leafboard.store.folder import TABLES, RunFolder
 from leafboard.store.run import Run
 
@@ -21,12 +24,16 @@ from leafboard.store.run import Run
 class Result:
     """A finished study. Each table is a DataFrame with the columns of its CSV file.
 
-    It prints as the terminal's leaderboard, and shows as a table in a notebook.
+    Printed, or in a notebook, it shows what the command does.
     """
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._outcomes = {name: outcomes(run, truth) for name, truth in run.truths.items()}
+        study = run.manifest["study"]
+        self.standings = [
+            Standings(truth, outcomes(run, truth), study["rank_by"], study["seed"])
+            for truth in run.truths.values()
+        ]
 
     @classmethod
     def read(cls, folder: str | Path) -> "Result":
@@ -36,7 +43,7 @@ class Result:
     @cached_property
     def leaderboard(self) -> pd.DataFrame:
         """One row for each dataset and candidate, best first."""
-        return self._table(tables.leaderboard)
+        return self._table(leaderboard)
 
     @cached_property
     def per_class(self) -> pd.DataFrame:
@@ -58,6 +65,26 @@ class Result:
         """One row for each test of a sample by a candidate."""
         return self._table(tables.predictions)
 
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """One row for each dataset and pair of candidates, with their paired test."""
+        return self._table(tables.pairs)
+
+    @cached_property
+    def summary(self) -> pd.DataFrame | None:
+        """One row for each candidate over all the datasets, where there are several."""
+        return across.summary(self.standings) if len(self.standings) > 1 else None
+
+    @property
+    def audit(self) -> dict[str, dict[str, Any]]:
+        """Each dataset's leak audit."""
+        return {name: truth.facts["audit"] for name, truth in self.run.truths.items()}
+
+    @property
+    def verdict(self) -> str:
+        """Each dataset's verdict in plain words, a line each."""
+        return "\n".join(" ".join(verdict(*pair)) for pair in self._boards())
+
     @property
     def ok(self) -> bool:
         """Whether no candidate failed or timed out."""
@@ -66,36 +93,35 @@ class Result:
     def write_tables(self, folder: Path) -> None:
         """Export every table as a CSV file."""
         for name in TABLES:
-            write_csv(getattr(self, name), folder / f"{name}.csv")
+            if (table := getattr(self, name)) is not None:
+                write_csv(table, folder / f"{name}.csv")
 
     def draw(self, folder: Path) -> None:
         """Draw every figure into `folder/figures`."""
         from leafboard.report.figures import draw_dataset, file_stems
 
-        for name, stem in zip(self._outcomes, file_stems(list(self._outcomes)), strict=True):
-            draw_dataset(self._board(name), self._outcomes[name], folder / "figures", stem)
+        stems = file_stems(list(self.run.truths))
+        for (standings, board), stem in zip(self._boards(), stems, strict=True):
+            draw_dataset(standings, board, folder / "figures", stem)
 
     def __rich_console__(self, *_: object) -> Iterator[RenderableType]:
-        for index, (name, truth) in enumerate(self.run.truths.items()):
+        for index, (standings, board) in enumerate(self._boards()):
             yield from [""] if index else []
-            yield from leaderboard_view(truth.facts, self._board(name))
+            yield from leaderboard_view(standings, board)
+        if self.summary is not None:
+            yield from summary_view(self.summary)
 
     def __repr__(self) -> str:
-        plain = console()
-        return "".join(segment.text for segment in plain.render(self))
+        return "".join(segment.text for segment in console().render(self))
 
     def _repr_html_(self) -> str:
-        shown = ["rank", "candidate", "status", *tables.HEADLINE, "fit_s", "note"]
-        parts = []
-        for name, truth in self.run.truths.items():
-            heading = f"{describe_dataset(truth.facts)}; {describe_protocol(truth.facts)}"
-            formats: dict[Any, Any] = dict.fromkeys(tables.HEADLINE, "{:.1%}") | {"fit_s": "{:.3g}"}
-            styled = self._board(name)[shown].style.format(formats, na_rep="", escape="html")
-            parts.append(styled.hide().set_caption(escape(heading)).to_html())
-        return "\n".join(parts)
+        page = Console(file=io.StringIO(), record=True, width=100, force_jupyter=False)
+        page.print(self)
+        return page.export_html(inline_styles=True, code_format="<pre>{code}</pre>")
 
-    def _board(self, dataset: str) -> pd.DataFrame:
-        return self.leaderboard[self.leaderboard["dataset"] == dataset]
+    def _boards(self) -> Iterator[tuple[Standings, pd.DataFrame]]:
+        for standings in self.standings:
+            yield standings, self.leaderboard[self.leaderboard["dataset"] == standings.truth.name]
 
-    def _table(self, build: Callable[[Sequence[Outcome]], pd.DataFrame]) -> pd.DataFrame:
-        return pd.concat([build(found) for found in self._outcomes.values()], ignore_index=True)
+    def _table(self, build: Callable[[Standings], pd.DataFrame]) -> pd.DataFrame:
+        return pd.concat([build(standings) for standings in self.standings], ignore_index=True)

@@ -1,13 +1,16 @@
 """A study from end to end: plan, execute, store, score and report."""
 
+from collections.abc import Generator, Sequence
 from contextlib import closing
 
 from leafboard.execute.local import run_locally
-from leafboard.plan.trials import Plan
+from leafboard.plan.trials import Plan, Trial
+from leafboard.report.findings import findings
 from leafboard.report.progress import progress_bar
 from leafboard.report.terminal import counted, say
 from leafboard.result import Result
 from leafboard.store.folder import RunFolder
+from leafboard.store.record import Record
 from leafboard.store.run import Run
 from leafboard.study import Options
 
@@ -19,16 +22,12 @@ def run_plan(plan: Plan, options: Options) -> Result:
     if folder is not None:
         folder.begin(run)
     if options.progress:
-        _announce(plan)
-    with (
-        progress_bar(len(plan.trials), options.progress) as advance,
-        closing(run_locally(plan.trials, options.jobs, options.timeout)) as finished,
-    ):
+        _announce(plan, run)
+    with closing(finished_trials(plan.trials, options)) as finished:
         for trial, record in finished:
             run.records[trial.key] = record
             if folder is not None:
                 folder.add(trial.key, record)
-            advance(trial.candidate.name)
     result = Result(run)
     if folder is not None:
         result.write_tables(folder.path)
@@ -37,9 +36,25 @@ def run_plan(plan: Plan, options: Options) -> Result:
     return result
 
 
-def _announce(plan: Plan) -> None:
-    for data in plan.datasets:
-        for note in data.dataset.notes:
-            say(f"{data.dataset.name}: {note}")
+def finished_trials(
+    trials: Sequence[Trial], options: Options
+) -> Generator[tuple[Trial, Record], None, None]:
+    """Each trial with its record as it ends, behind a progress bar."""
+    with (
+        progress_bar(len(trials), options.progress) as advance,
+        closing(run_locally(trials, options.jobs, options.timeout)) as finished,
+    ):
+        for trial, record in finished:
+            yield trial, record
+            advance(trial.candidate.name)
+
+
+def _announce(plan: Plan, run: Run) -> None:
+    for name, truth in run.truths.items():
+        for note in truth.facts["notes"]:
+            say(f"{name}: {note}")
+        for finding in findings(truth.facts):
+            if finding.warning:
+                say(f"{name}: {finding.text}", style="yellow")
     trials = counted(len(plan.trials), "trial")
     say(f"Running {trials} of {counted(len(plan.candidates), 'candidate')}.")

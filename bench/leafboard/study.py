@@ -1,6 +1,6 @@
 """A study: what to compare, on what, and how. And the options that never change its results."""
 
-import json
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -22,6 +22,11 @@ PROTOCOLS: dict[Protocol, str] = {
     "kfold": "stratified k-fold, by group where there are groups",
     "holdout": "one stratified 70/30 split, by group where there are groups",
 }
+Metric = Literal[
+    "ccr", "recall", "specificity", "fp_rate", "precision", "f_score", "auc",
+    "balanced_accuracy", "kappa", "mcc", "log_loss",
+]  # fmt: skip
+LOWER_IS_BETTER = ("fp_rate", "log_loss")
 
 
 def _listed(value: Any) -> Any:
@@ -67,6 +72,7 @@ class Study(Checked):
     folds: int | None = Field(None, ge=2)
     repeats: int = Field(1, ge=1, le=1000)
     seed: int = Field(0, ge=0)
+    rank_by: Metric = "ccr"
 
     @model_validator(mode="after")
     def _folds_need_kfold(self) -> Self:
@@ -75,17 +81,16 @@ class Study(Checked):
         return self
 
     def described(self) -> dict[str, Any]:
-        """The settings as JSON values. An array or estimator appears as "<its type>"."""
+        """The settings as JSON values. What was in memory appears as {"object": its type}."""
 
-        def as_text(value: Any) -> str:
-            return str(value) if isinstance(value, Path) else f"<{type(value).__name__}>"
+        def named(value: Any) -> Any:
+            if isinstance(value, str | os.PathLike):
+                return os.fspath(value)
+            return None if value is None else {"object": type(value).__name__}
 
-        described: dict[str, Any] = json.loads(json.dumps(vars(self), default=as_text))
-        for column in ("label", "group", "split"):
-            if isinstance(described[column], list):
-                described[column] = "<list>"
-        described["data"] = [d if isinstance(d, str) else "<list>" for d in described["data"]]
-        return described
+        described = {name: value for name, value in vars(self).items() if name != "settings"}
+        described |= {name: named(described[name]) for name in ("label", "group", "split")}
+        return described | {name: list(map(named, described[name])) for name in ("data", "models")}
 
 
 class Options(Checked):

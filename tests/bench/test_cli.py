@@ -12,7 +12,8 @@ from leafboard import Result
 from leafboard.cli.run import parse_settings
 
 COLUMNS = {
-    "leaderboard": "dataset rank candidate model family preprocess settings status ccr "
+    "leaderboard": "dataset rank candidate model family preprocess settings status "
+    "ccr ccr_low ccr_high "
     "recall specificity fp_rate precision f_score auc fit_s compile_s predict_s parameters note",
     "per_class": "class support recall accuracy specificity fp_rate precision f_score auc",
     "folds": "repeat fold ccr auc fit_s compile_s predict_s peak_mb",

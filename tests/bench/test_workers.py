@@ -1,5 +1,4 @@
 import signal
-import subprocess
 import time
 
 import pandas as pd
@@ -8,7 +7,7 @@ import pytest
 
 import leafboard
 import plug_ins
-from command import COMMAND, PLUG_INS, leafboard_process
+from command import PLUG_INS, leafboard_process, running
 from simulated import spectra
 
 
@@ -46,6 +45,13 @@ def test_bad_models_fail_with_a_reason_and_the_others_finish(leaves):
     assert "Traceback" not in done.stderr
 
 
+def test_a_trial_has_one_thread(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    X, y, _ = spectra()
+    notes = leafboard.compare(X, y, models=[plug_ins.CountsThreads()], jobs=1).leaderboard["note"]
+    assert notes[0] == "threads: {1}"
+
+
 def test_the_time_limit_starts_after_imports(tmp_path, monkeypatch):
     (tmp_path / "slow_to_import.py").write_text("import time; time.sleep(3)")
     monkeypatch.syspath_prepend(tmp_path)
@@ -57,7 +63,7 @@ def test_the_time_limit_starts_after_imports(tmp_path, monkeypatch):
 def test_workers_end_with_their_parent_and_finished_trials_are_kept(leaves, tmp_path, how):
     (pids := tmp_path / "pids").mkdir()
     models = ["--models", f"lda,{PLUG_INS}:Hangs", "--set", f"Hangs.pid_folder={pids}"]
-    with subprocess.Popen([*COMMAND, "run", leaves, *models, "--jobs", "2", "--out", "out"]) as run:
+    with running("run", leaves, *models, "--jobs", 2, "--out", "out") as run:
         wait_for(lambda: len(list(pids.iterdir())) == 2)
         wait_for(lambda: len(list(tmp_path.glob("out/records/*.npz"))) == 6)
         children = [child.pid for child in psutil.Process(run.pid).children(recursive=True)]

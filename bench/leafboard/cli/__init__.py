@@ -2,7 +2,7 @@
 
 import typer
 
-from leafboard.cli import look, run
+from leafboard.cli import gate, look, run
 
 app = typer.Typer(
     help="Compare classifier families on labelled spectra.\n\nTry: leafboard run indian-pines",
@@ -15,3 +15,5 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("inspect")(look.inspect)
 app.command("list")(look.list_all)
+app.command("baseline")(gate.baseline)
+app.command("check")(gate.check)

@@ -17,9 +17,12 @@ def inspect(
     classes: Classes = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the facts as JSON.")] = False,
 ) -> None:
-    """Show how a dataset is read: its bands, classes and groups."""
+    """Show how a dataset is read: its bands, classes and groups, and any leaks."""
     with command():
+        from leafboard.audit.dataset import audit
+        from leafboard.audit.identical import first_copies
         from leafboard.report.inspection import dataset_view
+        from leafboard.report.summary import audit_view
         from leafboard.report.terminal import console, say
         from leafboard.study import Study
         from leafboard_datasets import load
@@ -29,10 +32,12 @@ def inspect(
         dataset = load(data, **columns, classes=kept, labelled=False)
         for note in dataset.notes:
             say(note)
+        found = audit(dataset, first_copies(dataset.X), dataset.split)
+        facts = {**dataset.summary(), "audit": found}
         if as_json:
-            typer.echo(json.dumps(dataset.summary(), indent=2))
+            typer.echo(json.dumps(facts, indent=2))
         else:
-            console().print(*dataset_view(dataset))
+            console().print(*dataset_view(dataset), *audit_view(facts))
 
 
 def list_all() -> None:

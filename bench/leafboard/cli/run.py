@@ -39,6 +39,9 @@ def run(
     folds: Annotated[int | None, option("K", "Folds of kfold. Default: 5.")] = None,
     repeats: Annotated[int | None, option("R", "Repeat the protocol with new seeds.")] = None,
     seed: Annotated[int | None, option("N", "Seeds all splits and models. Default: 0.")] = None,
+    rank_by: Annotated[
+        str | None, option("METRIC", "Such as f_score, auc, kappa or log_loss. Default: ccr.")
+    ] = None,
     jobs: Jobs = None,
     timeout: Timeout = None,
     no_report: Annotated[bool, typer.Option("--no-report", help="Draw no figures.")] = False,
@@ -69,6 +72,7 @@ def run(
             folds=folds,
             repeats=repeats,
             seed=seed,
+            rank_by=rank_by,
         )
         options = Options.of(jobs=jobs, timeout=timeout, report=not no_report)
         plan = make_plan(study)

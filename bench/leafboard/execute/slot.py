@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
+from loky.backend.context import LokyContext
 
 from leafboard.execute import worker
 from leafboard.execute.task import Samples, Task
@@ -60,7 +61,12 @@ class Slot:
                 raise RuntimeError("The slot is closed.")
             if self._executor is None:
                 self._executor = ProcessPoolExecutor(
-                    1, initializer=worker.start, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
+                    1,
+                    # By name, "loky" could mean the copy of it inside joblib.
+                    context=LokyContext(),
+                    initializer=worker.start,
+                    initargs=(os.getpid(),),
+                    env=WORKER_ENVIRONMENT,
                 )
             future = self._executor.submit(function, *arguments)
         return future.result(timeout)

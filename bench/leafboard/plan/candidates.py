@@ -16,10 +16,18 @@ from leafboard_classifiers.errors import did_you_mean
 
 @dataclass(frozen=True)
 class Candidate:
-    """A classifier with its settings, ready to travel to a worker."""
+    """A classifier with its settings, ready to travel to a worker.
+
+    Attributes:
+        source: The text that named it, or None for an object.
+        changed: The settings that the study changed.
+        settings: All its settings, as JSON values.
+    """
 
     name: str
     entry: Entry
+    source: str | None
+    changed: dict[str, Any]
     settings: dict[str, Any]
     pickled: bytes
 
@@ -31,6 +39,8 @@ class Candidate:
             "family": self.entry.family,
             "preprocess": "",
             "settings": self.settings,
+            "source": self.source,
+            "set": {name: repr(_plain(value)) for name, value in self.changed.items()},
         }
 
 
@@ -46,12 +56,12 @@ def candidates(models: Sequence[Any], settings: Mapping[str, Mapping[str, Any]])
     for spelling, entry in asked:
         accepted = create(entry).get_params()
         chosen = {}
-        for key in ("all", entry.family, spelling, entry.name):
+        for key in ("all", entry.family, spelling or entry.name, entry.name):
             for setting, value in settings.get(key, {}).items():
                 if setting in accepted or key in (spelling, entry.name):
                     chosen[setting] = value
                     unused.discard((key, setting))
-        made.append(_candidate(entry, create(entry, **chosen)))
+        made.append(_candidate(entry, spelling, chosen))
     for key, setting in sorted(unused):
         if key == "all" or any(entry.family == key for _, entry in asked):
             raise StudyError(f'--set {key}.{setting}: none of those models has "{setting}".')
@@ -63,8 +73,8 @@ def candidates(models: Sequence[Any], settings: Mapping[str, Mapping[str, Any]])
     return _uniquely_named(made)
 
 
-def _entries(models: Sequence[Any]) -> Iterator[tuple[str, Entry]]:
-    """Each model's entry, with the text that asked for it."""
+def _entries(models: Sequence[Any]) -> Iterator[tuple[str | None, Entry]]:
+    """Each model's entry, with the text that asked for it, if any."""
     presets = {**PRESETS, "all": tuple(entries())}
     seen: set[str] = set()
     for model in models:
@@ -73,23 +83,30 @@ def _entries(models: Sequence[Any]) -> Iterator[tuple[str, Entry]]:
             seen.update(names)
             yield from ((name, find(name)) for name in names)
         elif isinstance(model, Entry):
-            yield model.name, model
+            yield None, model
         elif isinstance(model, tuple):
             name, estimator = str(model[0]), model[1]
-            entry = find(estimator) if isinstance(estimator, str) else Entry(name, estimator)
-            yield name, replace(entry, name=name)
+            if isinstance(estimator, str):
+                yield estimator, replace(find(estimator), name=name)
+            else:
+                yield None, Entry(name, estimator)
         else:
             name = getattr(model, "__name__", type(model).__name__)
-            yield name, Entry(name, model)
+            yield None, Entry(name, model)
 
 
-def _candidate(entry: Entry, estimator: Any) -> Candidate:
+def _candidate(entry: Entry, source: str | None, changed: dict[str, Any]) -> Candidate:
+    estimator = create(entry, **changed)
     try:
         pickled = cloudpickle.dumps(estimator)
     except Exception as error:
         raise StudyError(f"{entry.name} cannot be sent to a worker process: {error}") from error
     settings = json.loads(json.dumps(estimator.get_params(deep=False), default=_as_text))
-    return Candidate(entry.name, entry, settings, pickled)
+    return Candidate(entry.name, entry, source, changed, settings, pickled)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _as_text(value: Any) -> Any:

@@ -35,8 +35,8 @@ def choose_protocol(dataset: Dataset, study: Study) -> Protocol:
     return study.protocol or ("given" if has_own else "kfold")
 
 
-def make_folds(dataset: Dataset, y: Ints, study: Study) -> list[Fold]:
-    """Every fold of every repeat, for class codes `y`. Each training fold holds every class."""
+def make_folds(dataset: Dataset, y: Ints, units: Ints, study: Study) -> list[Fold]:
+    """Every fold of every repeat, for class codes `y`. None cuts a unit or takes a whole class."""
     if len(dataset.classes) < 2:
         raise StudyError(
             f"{dataset.name} has only one class, {_quoted(list(dataset.classes))}, and a "
@@ -45,11 +45,10 @@ def make_folds(dataset: Dataset, y: Ints, study: Study) -> list[Fold]:
     protocol = choose_protocol(dataset, study)
     if dataset.split is not None and protocol == "given":
         return _given(dataset, dataset.split, y, study.repeats)
-    groups = dataset.groups
-    table = group_table(y, groups)[0]
+    table = group_table(y, units)[0]
     _refuse_small_classes(dataset, table)
     if study.folds is not None and study.folds > len(table):
-        unit = "rows" if groups is None else "groups"
+        unit = "rows" if dataset.groups is None else "groups"
         raise StudyError(
             f"--folds {study.folds} is more than {dataset.name}'s {len(table)} {unit}."
         )
@@ -58,7 +57,7 @@ def make_folds(dataset: Dataset, y: Ints, study: Study) -> list[Fold]:
     folds = []
     for repeat in range(1, study.repeats + 1):
         rng = np.random.default_rng([study.seed, repeat])
-        tests = _draw(dataset, y, groups, shares, list(tested), rng)
+        tests = _draw(dataset, y, units, shares, list(tested), rng)
         folds += [Fold(repeat, n, np.flatnonzero(test)) for n, test in enumerate(tests, start=1)]
     return folds
 
@@ -66,14 +65,14 @@ def make_folds(dataset: Dataset, y: Ints, study: Study) -> list[Fold]:
 def _draw(
     dataset: Dataset,
     y: Ints,
-    groups: Labels | None,
+    units: Ints,
     shares: Floats,
     tested: list[int],
     rng: np.random.Generator,
 ) -> list[Mask]:
     # Only groups that mix classes can need a second attempt.
     for _ in range(_ATTEMPTS):
-        part = deal(y, groups, shares, rng)
+        part = deal(y, units, shares, rng)
         tests = [part == index for index in tested]
         untrained = [name for test in tests for name in _missing(dataset, y[~test])]
         if not untrained and all(test.any() for test in tests):
@@ -115,6 +114,8 @@ def _refuse_small_classes(dataset: Dataset, table: Ints) -> None:
     units = dict(zip(dataset.classes, (table > 0).sum(axis=0), strict=True))
     if small := [name for name, count in units.items() if count < 2]:
         unit = "row" if dataset.groups is None else "group"
+        if len(table) < len(dataset.X if dataset.groups is None else set(dataset.groups)):
+            unit += " (counting those with identical samples as one)"
         enough = [name for name in units if name not in small]
         keep = f' "{",".join(enough)}"' if 2 <= len(enough) <= 20 else ""
         raise StudyError(

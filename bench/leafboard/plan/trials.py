@@ -5,25 +5,41 @@ import json
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from leafboard.audit import identical
+from leafboard.audit.dataset import audit
 from leafboard.errors import StudyError
 from leafboard.execute.task import Samples, Task
 from leafboard.plan.candidates import Candidate, candidates
 from leafboard.plan.folds import Fold, choose_protocol, make_folds
 from leafboard.study import Protocol, Study
+from leafboard_classifiers.arrays import Ints, Labels
 from leafboard_datasets import Dataset, load
 
 
 @dataclass(frozen=True, eq=False)
 class SplitDataset:
-    """A dataset with its folds, and the arrays that cross to the workers."""
+    """A dataset with its folds, and the arrays that cross to the workers.
+
+    `copies` gives each row's first identical row, and `units` the first row that it may not be
+    parted from.
+    """
 
     dataset: Dataset
     samples: Samples
+    copies: Ints
+    units: Ints
     protocol: Protocol
     folds: list[Fold]
+
+    @cached_property
+    def audit(self) -> dict[str, Any]:
+        """The leak audit. A given split that is not in use cannot leak."""
+        split = self.dataset.split if self.protocol == "given" else None
+        return audit(self.dataset, self.copies, split)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +59,8 @@ class Trial:
     @cached_property
     def key(self) -> str:
         """Names the trial by its data, candidate, fold and seed, in this study or in another."""
-        facts = [self.data.dataset.name, self.data.dataset.fingerprint, self.candidate.described()]
+        dataset, candidate = self.data.dataset, self.candidate
+        facts = [dataset.name, dataset.fingerprint, candidate.name, candidate.settings]
         fold = [self.fold.repeat, self.fold.number, self.fold.validation is None, self.seed]
         digest = hashlib.sha256(json.dumps([facts, fold]).encode())
         digest.update(self.fold.test.astype("<i8").tobytes())
@@ -64,7 +81,16 @@ class Plan:
 def make_plan(study: Study) -> Plan:
     """Load, check and split everything, without training anything."""
     chosen = candidates(study.models, study.settings)
-    datasets = [_split(dataset, study) for dataset in _datasets(study)]
+    datasets = [split_dataset(dataset, study) for dataset in load_datasets(study)]
+    plan = assemble_plan(study, datasets, chosen)
+    if not plan.trials:
+        (name, model), reason = next(iter(plan.skipped.items()))
+        raise StudyError(f"No model can run on {name}: {model} {reason}.")
+    return plan
+
+
+def assemble_plan(study: Study, datasets: list[SplitDataset], chosen: list[Candidate]) -> Plan:
+    """A trial for each fold of each candidate on each dataset that it can take."""
     trials, skipped = [], {}
     for data in datasets:
         for candidate in chosen:
@@ -73,9 +99,6 @@ def make_plan(study: Study) -> Plan:
                 skipped[data.dataset.name, candidate.name] = reason
             else:
                 trials += [Trial(data, candidate, f, trial_seed(study.seed, f)) for f in data.folds]
-    if not trials:
-        (name, model), reason = next(iter(skipped.items()))
-        raise StudyError(f"No model can run on {name}: {model} {reason}.")
     return Plan(study, datasets, chosen, trials, skipped)
 
 
@@ -85,7 +108,8 @@ def trial_seed(seed: int, fold: Fold) -> int:
     return int(np.random.SeedSequence(entropy).generate_state(1)[0] >> 1)
 
 
-def _datasets(study: Study) -> list[Dataset]:
+def load_datasets(study: Study) -> list[Dataset]:
+    """The study's datasets, with distinct names."""
     columns = {"label": study.label, "group": study.group, "split": study.split}
     datasets, taken = [], Counter[str]()
     for source in study.data:
@@ -97,16 +121,24 @@ def _datasets(study: Study) -> list[Dataset]:
     return datasets
 
 
-def _split(dataset: Dataset, study: Study) -> SplitDataset:
+def split_dataset(dataset: Dataset, study: Study, folds: list[Fold] | None = None) -> SplitDataset:
+    """The dataset on the study's folds, or on those given."""
     assert dataset.labels is not None
     code = {name: index for index, name in enumerate(dataset.classes)}
     y = np.array([code[label] for label in dataset.labels.tolist()])
-    samples = Samples(dataset.fingerprint, dataset.X, y, _as_labels(list(code)), dataset.groups)
-    folds = make_folds(dataset, y, study)
-    return SplitDataset(dataset, samples, choose_protocol(dataset, study), folds)
+    copies = identical.first_copies(dataset.X)
+    units = identical.units(copies, dataset.groups)
+    # Classifiers get the units as their groups, so inner splits keep identical samples together.
+    if dataset.groups is not None:
+        groups: Labels | None = dataset.groups[units]
+    else:
+        groups = None if len(set(units)) == len(units) else units
+    samples = Samples(dataset.fingerprint, dataset.X, y, _as_labels(list(code)), groups)
+    folds = folds or make_folds(dataset, y, units, study)
+    return SplitDataset(dataset, samples, copies, units, choose_protocol(dataset, study), folds)
 
 
-def _as_labels(classes: list[str]) -> np.ndarray:
+def _as_labels(classes: list[str]) -> Labels:
     """The classes as a classifier's author expects them: whole numbers as such, else text."""
     try:
         numbers = np.array([int(name) for name in classes], dtype=np.int64)

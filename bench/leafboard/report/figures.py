@@ -18,8 +18,10 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 from leafboard.report.summary import describe_protocol
+from leafboard.report.verdict import METRIC_NAMES, NOT_RATES, shown
 from leafboard.score.metrics import ratio
 from leafboard.score.outcome import Outcome
+from leafboard.score.standings import Standings
 from leafboard.store.files import replacing
 
 _FAMILIES = ("classic", "hybrid-ann", "cnn", "attention", "graph", "ensemble")
@@ -30,16 +32,16 @@ _FONTS = ("DejaVu Sans", "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "
 _MOST_ANNOTATED_CLASSES = 12
 
 
-def draw_dataset(board: pd.DataFrame, outcomes: Sequence[Outcome], folder: Path, stem: str) -> None:
-    """Save one dataset's figures as `<stem>-<figure>.png`. Only ok rows are drawn."""
-    board = board[board["status"] == "ok"]
-    if board.empty:
+def draw_dataset(standings: Standings, board: pd.DataFrame, folder: Path, stem: str) -> None:
+    """Save one dataset's figures as `<stem>-<figure>.png`. Only ranked rows are drawn."""
+    if not standings.ranks:
         return
-    by_name = {outcome.name: outcome for outcome in outcomes}
-    ranked = [by_name[name] for name in board["candidate"]]
     folder.mkdir(exist_ok=True)
     with _style():
-        figures = {"leaderboard": _leaderboard(board, ranked[0]), "confusion": _confusions(ranked)}
+        figures = {
+            "leaderboard": _leaderboard(standings, board.dropna(subset="rank")),
+            "confusion": _confusions([standings.ok[name] for name in standings.ranks]),
+        }
         for name, figure in figures.items():
             with replacing(folder / f"{stem}-{name}.png") as file:
                 figure.savefig(file, format="png", dpi=150)
@@ -64,28 +66,35 @@ def _style() -> Iterator[None]:
         yield
 
 
-def _leaderboard(board: pd.DataFrame, first: Outcome) -> Figure:
-    figure = Figure(figsize=(7.5, 1.4 + 0.32 * len(board)), layout="constrained")
+def _leaderboard(standings: Standings, board: pd.DataFrame) -> Figure:
+    metric, truth = standings.metric, standings.truth
+    unit = 1 if metric in NOT_RATES else 100
+    value, low, high = (unit * board[metric + end].to_numpy() for end in ("", "_low", "_high"))
+    figure = Figure(figsize=(7.5, 1.7 + 0.32 * len(board)), layout="constrained")
     ax = figure.subplots()
-    families = list(board["family"].unique())
-    sns.barplot(
-        board.assign(ccr=100 * board["ccr"]),
-        x="ccr",
-        y="candidate",
-        hue="family",
-        palette={family: _COLOURS.get(family, _OTHER) for family in families},
-        errorbar=None,
-        saturation=1,
-        width=0.7,
-        ax=ax,
-    )
-    for position, ccr in enumerate(100 * board["ccr"]):
-        ax.text(101.5, position, f"{ccr:.1f}", va="center")
-    ax.set(xlim=(0, 100), xlabel="Correct classification rate (%)", ylabel=None)
-    ax.set_yticks(range(len(board)), [_short(name, 36) for name in board["candidate"]])
-    title = f"{_short(first.truth.name, 40)}: {describe_protocol(first.truth.facts)}"
+    rows = np.arange(len(board))
+    palette = {family: _COLOURS.get(family, _OTHER) for family in board["family"]}
+    ax.hlines(rows, low, high, colors=[palette[family] for family in board["family"]], linewidth=2)
+    sns.scatterplot(x=value, y=rows, hue=board["family"].to_numpy(), palette=palette, s=70, ax=ax)
+    if metric == "ccr":
+        ax.axvline(100 * standings.majority[1], color="0.4", linestyle=":", label="majority class")
+    marked = standings.tied if len(standings.tied) > 1 else []
+    for row, name, score in zip(rows, board["candidate"], board[metric], strict=True):
+        label = shown(metric, score) + (" *" if name in marked else "")
+        ax.text(1.02, int(row), label, va="center", transform=ax.get_yaxis_transform())
+    ax.set_yticks(rows, [_short(name, 36) for name in board["candidate"]])
+    ax.set_ylim(len(board) - 0.4, -0.6)
+    if unit == 100:
+        ax.set_xlim(max(ax.get_xlim()[0], -1), min(ax.get_xlim()[1], 101))
+    ties = "; * cannot be told from the best" if marked else ""
+    ax.set_xlabel(f"{METRIC_NAMES[metric]}{' (%)' * (unit == 100)} with its 95% interval{ties}")
+    title = f"{_short(truth.name, 40)}: {describe_protocol(truth.facts)}"
     ax.set_title(title, loc="left", fontweight="bold")
-    sns.move_legend(ax, "upper left", bbox_to_anchor=(1.09, 1), title=None, frameon=False)
+    figure.legend(
+        *ax.get_legend_handles_labels(), loc="outside lower center", ncols=7, frameon=False
+    )
+    ax.legend().remove()
+    ax.grid(axis="y", color="0.93")
     sns.despine(ax=ax, left=True, bottom=True)
     return figure
 

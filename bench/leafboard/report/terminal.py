@@ -57,3 +57,11 @@ def seconds(duration: float) -> str:
 def counted(count: int, noun: str, plural: str = "") -> str:
     """A count with its noun: 1 fold, 5 folds."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[Any], most: int = 12) -> str:
+    """A list in words: a, b and c. A long one ends in a count."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

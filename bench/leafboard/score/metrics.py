@@ -1,14 +1,25 @@
-"""The metrics. A value that does not exist is NaN.
+"""The metrics, as functions of counts. A value that does not exist is NaN."""
 
-Confusion matrices have shape (..., classes, classes), with the true class in the rows.
-"""
+from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from leafboard_classifiers.arrays import Floats, Ints, Mask, Numbers
 
 MACRO = ("recall", "specificity", "fp_rate", "precision", "f_score")
+
+
+class Margins(NamedTuple):
+    """Each class's tests that were right, were of it, and were called it: (..., classes)."""
+
+    hits: Numbers
+    actual: Numbers
+    called: Numbers
+
+    @classmethod
+    def of(cls, confusion: Numbers) -> "Margins":
+        """The margins of a confusion matrix with the true class in the rows."""
+        return cls(np.diagonal(confusion), confusion.sum(axis=1), confusion.sum(axis=0))
 
 
 def confusion_matrix(true: Ints, predicted: Ints, classes: int) -> Ints:
@@ -27,10 +38,9 @@ def mean_of_defined(values: Floats, axis: int = -1) -> Floats:
     return ratio(np.nansum(values, axis=axis), np.sum(~np.isnan(values), axis=axis))
 
 
-def class_rates(confusion: Numbers) -> dict[str, Floats]:
+def class_rates(margins: Margins) -> dict[str, Floats]:
     """Each class against the rest: arrays of shape (..., classes)."""
-    hits = np.diagonal(confusion, axis1=-2, axis2=-1)
-    actual, called = confusion.sum(axis=-1), confusion.sum(axis=-2)
+    hits, actual, called = margins
     total = actual.sum(axis=-1, keepdims=True)
     false_alarms = called - hits
     rejections = total - actual - false_alarms
@@ -44,27 +54,64 @@ def class_rates(confusion: Numbers) -> dict[str, Floats]:
     }
 
 
-def overall_rates(confusion: Numbers) -> dict[str, Floats]:
-    """CCR, and the macro averages over the classes for which each exists: shape (...)."""
-    rates = class_rates(confusion)
-    ccr = ratio(np.trace(confusion, axis1=-2, axis2=-1), confusion.sum(axis=(-2, -1)))
-    return {"ccr": ccr, **{name: mean_of_defined(rates[name]) for name in MACRO}}
+def overall_rates(margins: Margins) -> dict[str, Floats]:
+    """Figures for all classes together, shape (...). Macro averages skip what does not exist."""
+    rates = class_rates(margins)
+    right, total = margins.hits.sum(axis=-1), margins.actual.sum(axis=-1)
+    actual, called = (ratio(counts, total[..., None]) for counts in margins[1:])
+    ccr, chance = ratio(right, total), np.sum(actual * called, axis=-1)
+    spread = (1 - np.sum(actual**2, axis=-1)) * (1 - np.sum(called**2, axis=-1))
+    return {
+        "ccr": ccr,
+        **{name: mean_of_defined(rates[name]) for name in MACRO},
+        "balanced_accuracy": mean_of_defined(rates["recall"]),
+        "kappa": ratio(ccr - chance, 1 - chance),
+        "mcc": ratio(ccr - chance, np.sqrt(np.maximum(spread, 0))),
+    }
 
 
-def class_auc(true: Ints, scores: Floats, folds: Ints) -> Floats:
-    """One-vs-rest AUC (classes,) from scores (rows, classes) and each row's fold.
+def placements(positive: Mask, scores: Floats, folds: Ints) -> tuple[Floats, Floats]:
+    """One class's AUC, spread over the rows: each row's placement and weight, both (rows,).
 
-    Scores from different fits need not share a scale, so it is the mean over the folds that hold
-    both sides. Only a class with no such fold is pooled.
+    A row's placement is the share of the other side that it is ranked correctly against. The AUC
+    is the weighted mean of the placements of either side. Scores from different fits need not
+    share a scale, so rows meet only within a fold, and every fold that holds both sides counts
+    the same. Only where none does are the folds pooled.
     """
-    sides = true[:, None] == np.arange(scores.shape[1])
-    per_fold = np.array([_auc(sides[folds == f], scores[folds == f]) for f in np.unique(folds)])
-    auc = mean_of_defined(per_fold, axis=0)
-    return np.where(np.isnan(auc), _auc(sides, scores), auc) if np.isnan(auc).any() else auc
+    placement, weight = np.zeros((2, len(scores)))
+    order = np.argsort(folds, kind="stable")
+    for parts in (np.split(order, np.flatnonzero(np.diff(folds[order])) + 1), [order]):
+        for rows in parts:
+            sides = rows[positive[rows]], rows[~positive[rows]]
+            if len(sides[0]) and len(sides[1]):
+                placement[sides[0]] = _share_below(scores[sides[0]], scores[sides[1]])
+                placement[sides[1]] = 1 - _share_below(scores[sides[1]], scores[sides[0]])
+                weight[sides[0]], weight[sides[1]] = 1 / len(sides[0]), 1 / len(sides[1])
+        if weight.any():
+            break
+    return placement, weight
 
 
-def _auc(positive: Mask, scores: Floats) -> Floats:
-    """The Mann-Whitney statistic of each column."""
-    count = positive.sum(axis=0)
-    wins = (rankdata(scores, axis=0) * positive).sum(axis=0) - count * (count + 1) / 2
-    return ratio(wins, count * (len(scores) - count))
+def log_losses(true: Ints, probabilities: Floats) -> Floats:
+    """Each row's negative log-likelihood, clipped as scikit-learn clips it."""
+    given = probabilities[np.arange(len(true)), true]
+    losses: Floats = -np.log(np.clip(given, np.finfo(float).eps, 1))
+    return losses
+
+
+def vote_accuracy(true: Ints, predicted: Ints, voters: Ints, classes: int) -> float:
+    """The share of sets of `voters` whose commonest prediction is their one label.
+
+    A tie is worth its chance of being broken the right way.
+    """
+    _, first, voter = np.unique(voters, return_index=True, return_inverse=True)
+    votes = np.zeros((len(first), classes))
+    np.add.at(votes, (voter, predicted), 1)
+    leading = votes == votes.max(axis=1, keepdims=True)
+    return float(np.mean(leading[np.arange(len(first)), true[first]] / leading.sum(axis=1)))
+
+
+def _share_below(values: Floats, others: Floats) -> Floats:
+    others = np.sort(others)
+    below = np.searchsorted(others, values, "left") + np.searchsorted(others, values, "right")
+    return below / (2 * len(others))

@@ -1,88 +1,75 @@
-"""The tables that a run exports, built from its outcomes."""
+"""The tables of detail behind a dataset's leaderboard."""
 
-import json
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from leafboard.score import metrics
+from leafboard.score.leaderboard import METRICS, TIMINGS
+from leafboard.score.metrics import MACRO
 from leafboard.score.outcome import Outcome, Predictions
-from leafboard_classifiers.arrays import Floats
+from leafboard.score.standings import Standings
+from leafboard.score.sums import class_values, sums_by, values
 
-HEADLINE = ("ccr", *metrics.MACRO, "auc")
-TIMINGS = ("fit_s", "compile_s", "predict_s")
 _ROW = ["dataset", "candidate"]
 
 
-def leaderboard(outcomes: Sequence[Outcome]) -> pd.DataFrame:
-    """One dataset's candidates, best first. Timings and parameters are means over the trials."""
-    identity = [
-        "dataset",
-        "rank",
-        "candidate",
-        "model",
-        "family",
-        "preprocess",
-        "settings",
-        "status",
-    ]
-    columns = [*identity, *HEADLINE, *TIMINGS, "parameters", "note"]
-    table = pd.DataFrame([_leaderboard_row(outcome) for outcome in outcomes], columns=columns)
-    table = table.astype(dict.fromkeys([*HEADLINE, *TIMINGS, "parameters"], float))
-    table["rank"] = table["ccr"].rank(method="min", ascending=False).astype("Int64")
-    table["parameters"] = table["parameters"].round().astype("Int64")
-    return table.sort_values(["rank", "candidate"], ignore_index=True)
-
-
-def per_class(outcomes: Sequence[Outcome]) -> pd.DataFrame:
+def per_class(standings: Standings) -> pd.DataFrame:
     """Each class against the rest. Support counts a sample once, however often it was tested."""
-    names = ["class", "support", "recall", "accuracy", *metrics.MACRO[1:], "auc"]
-    parts = []
-    for outcome in _ok(outcomes):
-        made, truth = outcome.predictions, outcome.truth
+    truth, parts = standings.truth, []
+    for name, outcome in standings.ok.items():
+        made = outcome.predictions
         support = np.bincount(truth.y[np.unique(made.rows)], minlength=made.classes)
-        rates = {**metrics.class_rates(made.confusion), "auc": _class_auc(made)}
+        rates = class_values(standings.sums[name].sum(axis=0))
         parts.append({**_row(outcome), "class": truth.classes, "support": support, **rates})
-    return _stacked(parts, names)
+    return _stacked(parts, ["class", "support", "recall", "accuracy", *MACRO[1:], "auc"])
 
 
-def folds(outcomes: Sequence[Outcome]) -> pd.DataFrame:
+def folds(standings: Standings) -> pd.DataFrame:
     """Each trial by itself."""
-    rows = []
-    for outcome in outcomes:
+    truth, rows = standings.truth, []
+    for outcome in standings.outcomes:
         for (repeat, fold), record in outcome.records.items():
-            tested = len(outcome.truth.tests[repeat, fold])
+            tested = len(truth.tests[repeat, fold])
             row = {**_row(outcome), **vars(record), "repeat": repeat, "fold": fold}
-            row |= {"train": len(outcome.truth.y) - tested, "test": tested}
+            row |= {"train": len(truth.y) - tested, "test": tested}
             if record.status == "ok":
-                row |= _headline(Predictions.of(outcome.truth, {(repeat, fold): record}))
+                sums = sums_by(Predictions.of(truth, {(repeat, fold): record}))
+                row |= {name: value[0] for name, value in values(sums).items()}
             rows.append({**row, "note": "; ".join(record.notes)})
-    names = ["repeat", "fold", "status", "train", "test", *HEADLINE, *TIMINGS, "peak_mb"]
+    names = ["repeat", "fold", "status", "train", "test", *METRICS, *TIMINGS, "peak_mb"]
     table = pd.DataFrame(rows, columns=[*_ROW, *names, "parameters", "note"])
     return table.astype({**dict.fromkeys([*TIMINGS, "peak_mb"], float), "parameters": "Int64"})
 
 
-def confusion(outcomes: Sequence[Outcome]) -> pd.DataFrame:
+def pairs(standings: Standings) -> pd.DataFrame:
+    """Every pair of ranked candidates, the better first."""
+    rows = [
+        (standings.truth.name, *names, standings.metric, *map(float, found))
+        for names, found in standings.pairs.items()
+    ]
+    figures = ["difference", "difference_low", "difference_high", "p_value"]
+    return pd.DataFrame(rows, columns=[*_ROW, "other", "metric", *figures])
+
+
+def confusion(standings: Standings) -> pd.DataFrame:
     """Counts for every pair of classes, pooled over folds and repeats."""
-    parts = []
-    for outcome in _ok(outcomes):
-        true, predicted = np.meshgrid(*[outcome.truth.classes] * 2, indexing="ij")
-        pairs = {"true": true.ravel(), "predicted": predicted.ravel()}
-        parts.append({**_row(outcome), **pairs, "count": outcome.predictions.confusion.ravel()})
+    true, predicted = np.meshgrid(*[standings.truth.classes] * 2, indexing="ij")
+    cells = {"true": true.ravel(), "predicted": predicted.ravel()}
+    parts = [
+        {**_row(outcome), **cells, "count": outcome.predictions.confusion.ravel()}
+        for outcome in standings.ok.values()
+    ]
     return _stacked(parts, ["true", "predicted", "count"])
 
 
-def predictions(outcomes: Sequence[Outcome]) -> pd.DataFrame:
+def predictions(standings: Standings) -> pd.DataFrame:
     """Every test of every sample, with a `score_<class>` column for each class."""
-    parts = []
-    for outcome in _ok(outcomes):
-        made, truth = outcome.predictions, outcome.truth
-        classes, trials = np.array(truth.classes), np.array(list(outcome.records))
-        scores = (
-            np.full((len(made.rows), made.classes), np.nan) if made.scores is None else made.scores
-        )
+    truth, parts = standings.truth, []
+    classes, trials = np.array(truth.classes), np.array(list(truth.tests))
+    for outcome in standings.ok.values():
+        made = outcome.predictions
+        scores = np.full(made.classes, np.nan) if made.scores is None else made.scores.T
         parts.append(
             {
                 **_row(outcome),
@@ -92,47 +79,10 @@ def predictions(outcomes: Sequence[Outcome]) -> pd.DataFrame:
                 "fold": trials[made.trial, 1],
                 "true": classes[made.true],
                 "predicted": classes[made.predicted],
-                **{f"score_{name}": column for name, column in zip(classes, scores.T, strict=True)},
+                **{f"score_{name}": column for name, column in zip(classes, scores, strict=True)},
             }
         )
     return _stacked(parts, ["sample", "group", "repeat", "fold", "true", "predicted"])
-
-
-def _leaderboard_row(outcome: Outcome) -> dict[str, Any]:
-    row = {**outcome.row, "status": outcome.status, "settings": json.dumps(outcome.row["settings"])}
-    notes = outcome.notes
-    if outcome.status == "ok":
-        row |= _headline(outcome.predictions)
-        for cost in (*TIMINGS, "parameters"):
-            values = np.array([getattr(r, cost) for r in outcome.records.values()], dtype=float)
-            row[cost] = float(metrics.mean_of_defined(values))
-        notes += _silent_classes(outcome)
-    return {**row, "note": "; ".join(notes)}
-
-
-def _silent_classes(outcome: Outcome) -> list[str]:
-    """Such a class has no precision, so the macro average leaves it out and looks better."""
-    counts = outcome.predictions.confusion
-    silent = np.array(outcome.truth.classes)[(counts.sum(axis=0) == 0) & (counts.sum(axis=1) > 0)]
-    return [f"never predicts {', '.join(silent)}"] if len(silent) else []
-
-
-def _headline(made: Predictions) -> dict[str, float]:
-    values = {
-        **metrics.overall_rates(made.confusion),
-        "auc": metrics.mean_of_defined(_class_auc(made)),
-    }
-    return {name: float(value) for name, value in values.items()}
-
-
-def _class_auc(made: Predictions) -> Floats:
-    if made.scores is None:
-        return np.full(made.classes, np.nan)
-    return metrics.class_auc(made.true, made.scores, made.trial)
-
-
-def _ok(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    return [outcome for outcome in outcomes if outcome.status == "ok"]
 
 
 def _row(outcome: Outcome) -> dict[str, str]:

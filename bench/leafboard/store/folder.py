@@ -1,6 +1,7 @@
 """A run's folder: `run.json`, and under `records/` the datasets' labels and each trial's record."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from leafboard.store.files import replacing
 from leafboard.store.record import Record
 from leafboard.store.run import FORMAT_VERSION, Run, Truth
 
-TABLES = ("leaderboard", "per_class", "folds", "confusion", "predictions")
+TABLES = ("leaderboard", "per_class", "folds", "confusion", "predictions", "pairs", "summary")
 _OURS = ("run.json", "records", "figures", *(f"{table}.csv" for table in TABLES))
 
 
@@ -27,9 +28,11 @@ class RunFolder:
         self._refuse_to_overwrite(run)
         self._records.mkdir(parents=True, exist_ok=True)
         with replacing(self.path / "run.json") as file:
-            file.write(json.dumps(run.manifest, indent=1, ensure_ascii=False).encode())
+            # The study's paths start there. It is relative, so a project can move as a whole.
+            home = {"working_directory": os.path.relpath(Path.cwd(), self.path.resolve())}
+            file.write(json.dumps(run.manifest | home, indent=1, ensure_ascii=False).encode())
         for index, truth in enumerate(run.truths.values()):
-            arrays: dict[str, Any] = {"y": truth.y, "samples": truth.samples}
+            arrays: dict[str, Any] = {"y": truth.y, "samples": truth.samples, "units": truth.units}
             arrays |= {} if truth.groups is None else {"groups": truth.groups}
             arrays |= {
                 f"test {repeat} {fold}": test for (repeat, fold), test in truth.tests.items()
@@ -63,9 +66,10 @@ class RunFolder:
     def _truth(self, index: int, facts: dict[str, Any]) -> Truth:
         with np.load(self._records / f"dataset-{index}.npz") as stored:
             arrays = dict(stored)
-        y, samples, groups = arrays.pop("y"), arrays.pop("samples"), arrays.pop("groups", None)
+        y, samples, units = (arrays.pop(name) for name in ("y", "samples", "units"))
+        groups = arrays.pop("groups", None)
         tests = {(int(key.split()[1]), int(key.split()[2])): test for key, test in arrays.items()}
-        return Truth(facts, y, samples, groups, tests)
+        return Truth(facts, y, samples, units, groups, tests)
 
     def _stored(self, keys: set[str]) -> dict[str, Record]:
         paths = {key: self._records / f"{key}.npz" for key in keys}

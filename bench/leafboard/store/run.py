@@ -2,6 +2,7 @@
 
 import platform
 from dataclasses import dataclass
+from functools import cache
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
@@ -35,12 +36,14 @@ class Truth:
         facts: Its entry in `run.json`.
         y: Class codes, shape (samples,), into `classes`.
         samples: Each sample's position in its source.
+        units: Equal for samples that share a group or are identical, and so are not independent.
         tests: The test rows of each (repeat, fold).
     """
 
     facts: dict[str, Any]
     y: Ints
     samples: Ints
+    units: Ints
     groups: Labels | None
     tests: dict[tuple[int, int], Ints]
 
@@ -97,6 +100,7 @@ class Run:
         return cls(manifest, truths, {})
 
 
+@cache
 def library_versions() -> dict[str, str]:
     """The installed versions of the libraries that decide a result."""
     return {name: metadata.version(name) for name in LIBRARIES}
@@ -110,9 +114,10 @@ def _truth(data: "SplitDataset") -> Truth:
         "protocol": data.protocol,
         "folds": len({fold.number for fold in data.folds}),
         "repeats": data.folds[-1].repeat,
+        "audit": data.audit,
     }
     tests = {(fold.repeat, fold.number): fold.test for fold in data.folds}
-    return Truth(facts, data.samples.y, dataset.samples, dataset.groups, tests)
+    return Truth(facts, data.samples.y, dataset.samples, data.units, dataset.groups, tests)
 
 
 def _machine() -> dict[str, Any]:

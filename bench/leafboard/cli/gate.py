@@ -1,0 +1,109 @@
+"""`leafboard baseline` and `leafboard check`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from leafboard.cli.common import Jobs, Timeout, command, option
+from leafboard.errors import StudyError
+
+if TYPE_CHECKING:
+    from leafboard.gate.baseline import Baseline
+
+Tolerance = Annotated[
+    float | None,
+    option(
+        "POINTS",
+        "The drop to allow, in CCR and in each class's recall. Default: from the seeds' spread.",
+        "--tolerance",
+    ),
+]
+
+
+def baseline(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The results of `leafboard run`.")],
+    out: Annotated[Path, option("FILE", "The baseline to write.")],
+    seeds: Annotated[
+        int, typer.Option(min=3, metavar="N", help="Runs of each model that depends on the seed.")
+    ] = 10,
+    tolerance: Tolerance = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+) -> None:
+    """Record a run's accuracy, for `leafboard check` to hold."""
+    with command():
+        from leafboard.gate.baseline import Baseline
+        from leafboard.gate.check import as_fraction
+        from leafboard.gate.hold import from_run
+        from leafboard.study import Options
+
+        if out.exists():
+            Baseline.read(out)  # Only a baseline may be replaced.
+        options = Options.of(jobs=jobs, timeout=timeout)
+        _save(from_run(folder, seeds, as_fraction(tolerance), options), out)
+
+
+def check(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="From `leafboard baseline`.")],
+    seed: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="Seeds the models. Default: the baseline's."),
+    ] = None,
+    tolerance: Tolerance = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Do not check: hold today's figures from now on.")
+    ] = False,
+    junit: Annotated[Path | None, option("FILE", "Also write JUnit XML.")] = None,
+    markdown: Annotated[Path | None, option("FILE", "Also write a Markdown summary.")] = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+) -> None:
+    """Train a baseline's study again, and compare its accuracy.
+
+    Exits with 1 on a regression, or a model that failed or vanished; with 2 if the data changed.
+    """
+    with command():
+        from leafboard.gate import check as checking
+        from leafboard.gate import formats
+        from leafboard.gate.baseline import Baseline
+        from leafboard.gate.hold import renewed
+        from leafboard.report.terminal import console
+        from leafboard.study import Options
+
+        held, fraction = Baseline.read(file), checking.as_fraction(tolerance)
+        options = Options.of(jobs=jobs, timeout=timeout)
+        if accept:
+            held.tolerance = held.tolerance if fraction is None else fraction
+            held.study |= {} if seed is None else {"seed": seed}
+            _save(renewed(held, options), file)
+            return
+        if file.resolve() in [path.resolve() for path in (junit, markdown) if path]:
+            raise StudyError(f"{file} is the baseline. Write the report to another file.")
+
+        def write_reports(found: checking.Check | str) -> None:
+            for path, render in ((junit, formats.junit), (markdown, formats.markdown)):
+                if path is not None:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_text(render(found), encoding="utf-8")
+
+        try:
+            found = checking.check(held, seed, fraction, options)
+        except ValueError as error:
+            write_reports(str(error))
+            raise
+        write_reports(found)
+        console().print(*formats.terminal_view(found), sep="\n")
+    raise typer.Exit(1 if found.failures else 0)
+
+
+def _save(held: "Baseline", path: Path) -> None:
+    from leafboard.gate.check import Check, held_rows
+    from leafboard.gate.formats import terminal_view
+    from leafboard.report.terminal import console, say
+
+    held.write(path)
+    say(f"Wrote {path}")
+    console().print(
+        *terminal_view(Check(list(held_rows(held).values()), held.seeds), checked=False)
+    )

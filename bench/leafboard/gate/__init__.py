@@ -1,0 +1,1 @@
+"""The accuracy gate: a baseline to hold, and the check against it."""

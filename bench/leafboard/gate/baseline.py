@@ -1,0 +1,120 @@
+"""The baseline file: a study, its folds, and the accuracy to hold."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from leafboard.errors import StudyError
+from leafboard.gate.tolerance import detectable
+from leafboard.store.files import replacing
+from leafboard_datasets import BUILT_IN
+
+FORMAT_VERSION = 1
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class HeldDataset(_Part):
+    """Where a dataset is and what it held.
+
+    `folds` has a line for each repeat, with the fold that tests each group (each row, where there
+    are none) in their order of appearance, or 0. A given split is part of the data, and has none.
+    """
+
+    source: str
+    fingerprint: str
+    folds: list[str] | None
+
+
+class HeldModel(_Part):
+    """What `--models` calls a candidate, and what `--set` changed, as Python literals."""
+
+    model: str
+    settings: dict[str, str]
+
+
+class Figure(_Part):
+    """A candidate's CCR, or its recall of one class: the mean and spread over the seeds."""
+
+    dataset: str
+    candidate: str
+    recall_of: str | None
+    tests: int = Field(ge=1)
+    value: float
+    spread: float = Field(ge=0)
+    tolerance: float = Field(ge=0)
+
+    @property
+    def name(self) -> str:
+        """What reports call it."""
+        return "CCR" if self.recall_of is None else f'recall of "{self.recall_of}"'
+
+    def detects(self, seeds: int) -> float:
+        """The smallest drop that is caught reliably."""
+        return detectable(self.tolerance, self.spread, seeds, self.tests)
+
+
+class Baseline(_Part):
+    """The content of a baseline file. Paths are relative to the file."""
+
+    format: Literal["leafboard baseline"]
+    format_version: int
+    study: dict[str, Any]
+    seeds: int = Field(ge=2)
+    tolerance: float | None = Field(ge=0, le=1)
+    models: dict[str, HeldModel] = Field(min_length=1)
+    datasets: dict[str, HeldDataset] = Field(min_length=1)
+    figures: list[Figure]
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        """A checked baseline, with its paths made usable from the working directory."""
+        try:
+            content = json.loads(path.read_bytes())
+            if content["format_version"] > FORMAT_VERSION:
+                raise StudyError(f"{path} was written by a newer leafboard. Upgrade to open it.")
+            baseline = cls.model_validate(content)
+        except ValidationError as error:
+            where = ".".join(map(str, error.errors()[0]["loc"]))
+            raise StudyError(
+                f"{path} is not a baseline: {where}: {error.errors()[0]['msg']}."
+            ) from None
+        except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError) as error:
+            raise StudyError(f"{path} is not a file from `leafboard baseline`: {error}.") from None
+        if not baseline.figures:
+            raise StudyError(f"{path} holds no figures, so it would pass anything.")
+        return baseline.moved(path.parent, Path())
+
+    def write(self, path: Path) -> None:
+        """Save it, with each figure on a line of its own for review."""
+        text = self.moved(Path(), path.parent).model_dump_json(indent=2)
+        text = re.sub(r'\{\n *"dataset".*?\n *\}', _one_line, text, flags=re.DOTALL)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            file.write(f"{text}\n".encode())
+
+    def moved(self, origin: Path, destination: Path) -> Self:
+        """The same, with paths that were relative to `origin` relative to `destination`."""
+
+        def move(path: str) -> str:
+            whole = origin.resolve() / Path(path).expanduser()
+            moved = Path(os.path.relpath(whole, destination.resolve())).as_posix()
+            return f"./{moved}" if moved in BUILT_IN else moved
+
+        copy = self.model_copy(deep=True)
+        for dataset in copy.datasets.values():
+            dataset.source = dataset.source if dataset.source in BUILT_IN else move(dataset.source)
+        for held in copy.models.values():
+            file, _, name = held.model.rpartition(":")
+            held.model = f"{move(file)}:{name}" if file.endswith(".py") else held.model
+        return copy
+
+
+def _one_line(match: re.Match[str]) -> str:
+    return re.sub(r"\n *", " ", match[0])

@@ -1,0 +1,102 @@
+"""A check for people and for CI: the terminal, Markdown and JUnit XML."""
+
+import re
+from collections.abc import Iterator
+from xml.etree import ElementTree
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from leafboard.gate.check import Check, Row
+from leafboard.report.terminal import counted, percent, table
+
+_LEGEND = (
+    "Figures are CCR in percent. Detects is the smallest drop, in points, that is caught reliably: "
+    "in CCR, and in any one class's recall."
+)
+_HEADERS = ("Dataset", "Candidate", "Held", "Now", "Change", "Tolerance", "Detects", "In a class")
+
+
+def terminal_view(check: Check, checked: bool = True) -> Iterator[RenderableType]:
+    """The table, and what moved. A baseline that was not `checked` shows only what it holds."""
+    shown = [i for i, header in enumerate(_HEADERS) if checked or header not in ("Now", "Change")]
+    rows = [[cells[i] for i in shown] for cells in (_cells(row, check.seeds) for row in check.rows)]
+    yield table([_HEADERS[i] for i in shown], rows, numeric=_HEADERS[2:])
+    yield Text(_LEGEND, style="dim")
+    if checked:
+        yield from (Text(f"\n{line}") for line in _gains(check))
+        yield Text(
+            "\n".join(["", *check.failures, _conclusion(check)]),
+            "red" if check.failures else "green",
+        )
+
+
+def markdown(check: Check | str) -> str:
+    """A summary for a pull request, of a check or of why there was none."""
+    if isinstance(check, str):
+        return f"### leafboard: nothing was checked\n\n{_escaped(check)}\n"
+    rows = [
+        [_escaped(cell) for cell in _cells(row, check.seeds)[:2]] + _cells(row, check.seeds)[2:]
+        for row in check.rows
+    ]
+    grid = [_HEADERS, ["---"] * 2 + ["--:"] * (len(_HEADERS) - 2), *rows]
+    parts = [
+        f"### leafboard: {_conclusion(check)}",
+        "\n".join(f"- {_escaped(line)}" for line in (*check.failures, *_gains(check))),
+        "\n".join(f"| {' | '.join(cells)} |" for cells in grid),
+        _LEGEND,
+    ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def junit(check: Check | str) -> str:
+    """A test case for each dataset and candidate, or one error that says why there are none."""
+    root = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(root, "testsuite", name="leafboard")
+    if isinstance(check, str):
+        case = ElementTree.SubElement(suite, "testcase", classname="leafboard", name="data")
+        ElementTree.SubElement(case, "error", message=check)
+    else:
+        for row in check.rows:
+            names = {"classname": row.figures[0].dataset, "name": row.figures[0].candidate}
+            case = ElementTree.SubElement(suite, "testcase", names)
+            if row.failures:
+                failure = ElementTree.SubElement(case, "failure", message=row.failures[0])
+                failure.text = "\n".join(row.failures)
+    for count, tag in {"tests": "testcase", "failures": "*/failure", "errors": "*/error"}.items():
+        suite.set(count, str(len(suite.findall(tag))))
+    ElementTree.indent(root)
+    text = ElementTree.tostring(root, encoding="unicode")
+    # XML has no way to write control characters.
+    return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", text) + "\n"
+
+
+def _cells(row: Row, seeds: int) -> list[str]:
+    ccr, *classes = row.figures
+    now = [row.problem.partition(":")[0], ""]
+    if row.movements:
+        now = [percent(row.movements[0].now), f"{100 * row.movements[0].change:+.1f}"]
+    overall, in_a_class = ccr.detects(seeds), max((f.detects(seeds) for f in classes), default=2)
+    limits = [
+        percent(ccr.tolerance),
+        percent(overall) if overall <= ccr.value else "none",
+        percent(in_a_class) if in_a_class <= 1 else "none",
+    ]
+    return [ccr.dataset, ccr.candidate, percent(ccr.value), *now, *limits]
+
+
+def _gains(check: Check) -> list[str]:
+    return [
+        f"{row.name}: {movement}."
+        for row in check.rows
+        for movement in row.movements
+        if movement.beyond_tolerance and movement.change > 0
+    ]
+
+
+def _conclusion(check: Check) -> str:
+    return f"Failed: {counted(len(check.failures), 'regression')}." if check.failures else "Passed."
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&~$!#@])", r"\\\1", " ".join(text.split()))

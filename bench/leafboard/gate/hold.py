@@ -1,0 +1,145 @@
+"""Recording the accuracy to hold."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from leafboard.errors import StudyError
+from leafboard.gate.baseline import FORMAT_VERSION, Baseline, Figure, HeldDataset, HeldModel
+from leafboard.gate.replay import candidate_of, datasets_of, replay, written_folds
+from leafboard.gate.tolerance import spreads, tolerances
+from leafboard.plan.candidates import Candidate
+from leafboard.plan.trials import SplitDataset
+from leafboard.report.terminal import say
+from leafboard.score.outcome import Outcome, outcomes
+from leafboard.store.folder import RunFolder
+from leafboard.store.run import Run, Truth
+from leafboard.study import Options
+from leafboard_classifiers.arrays import Floats, Ints
+
+_STUDY = ("label", "group", "split", "bands", "classes", "protocol", "folds", "repeats", "seed")
+
+
+def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options) -> Baseline:
+    """A baseline for the ok rows of a stored run, which serves as the first seed."""
+    run = RunFolder(folder).read()
+    found = [outcome for truth in run.truths.values() for outcome in outcomes(run, truth)]
+    first = [outcome for outcome in found if outcome.status == "ok"]
+    if not first:
+        raise StudyError(f"No model finished in {folder}, so there is no accuracy to hold.")
+    for outcome in found:
+        if outcome.status != "ok":
+            say(f"Left out {outcome.name} on {outcome.truth.name}: {outcome.status}.", "yellow")
+    study = run.manifest["study"]
+    _refuse_objects(run, first)
+    sources = zip(run.truths.values(), study["data"], strict=True)
+    baseline = Baseline(
+        format="leafboard baseline",
+        format_version=FORMAT_VERSION,
+        study={name: study[name] for name in _STUDY if study[name] is not None},
+        seeds=seeds,
+        tolerance=tolerance,
+        models={o.name: HeldModel(model=o.row["source"], settings=o.row["set"]) for o in first},
+        datasets={truth.name: _held(truth, source) for truth, source in sources},
+        figures=[],
+    ).moved(folder / run.manifest["working_directory"], Path())
+    return _with_figures(baseline, datasets_of(baseline), first, options)
+
+
+def renewed(baseline: Baseline, options: Options) -> Baseline:
+    """The same study with today's figures, and new folds for any data that has changed."""
+    datasets = datasets_of(baseline, may_change=True)
+    rows = {(figure.dataset, figure.candidate) for figure in baseline.figures}
+    wanted = [
+        (data, candidate_of(name, model), baseline.study["seed"])
+        for data in datasets
+        for name, model in baseline.models.items()
+        if (data.dataset.name, name) in rows
+    ]
+    first = _all_ok(replay(baseline, wanted, options))
+    held = {o.truth.name: _held(o.truth, baseline.datasets[o.truth.name].source) for o in first}
+    baseline = baseline.model_copy(update={"datasets": baseline.datasets | held})
+    return _with_figures(baseline, datasets, first, options)
+
+
+def measured(outcome: Outcome) -> tuple[list[str | None], Floats, Ints]:
+    """CCR and each tested class's recall: the classes (None first), the values, and the tests."""
+    confusion = outcome.predictions.confusion
+    tests = np.r_[confusion.sum(), confusion.sum(axis=1)]
+    hits, names = np.r_[confusion.trace(), confusion.diagonal()], [None, *outcome.truth.classes]
+    kept = np.flatnonzero(tests)
+    return [names[index] for index in kept], hits[kept] / tests[kept], tests[kept]
+
+
+def _with_figures(
+    baseline: Baseline, datasets: list[SplitDataset], first: list[Outcome], options: Options
+) -> Baseline:
+    data = {split.dataset.name: split for split in datasets}
+    made = {name: candidate_of(name, model) for name, model in baseline.models.items()}
+    runs = {(outcome.truth.name, outcome.name): [outcome] for outcome in first}
+
+    def train(rows: Sequence[tuple[str, str]], offsets: range) -> None:
+        seeds = [baseline.study["seed"] + offset for offset in offsets]
+        wanted = [(data[dataset], made[name], seed) for dataset, name in rows for seed in seeds]
+        for outcome in _all_ok(replay(baseline, wanted, options)):
+            runs[outcome.truth.name, outcome.name].append(outcome)
+
+    train(list(runs), range(1, 2))
+    train(
+        [row for row, two in runs.items() if _is_random(made[row[1]], *two)],
+        range(2, baseline.seeds),
+    )
+    values = {
+        row: np.array([measured(outcome)[1] for outcome in each]) for row, each in runs.items()
+    }
+    varying = sum(bool(spreads(each).any()) for each in values.values())
+    figures = []
+    for (dataset, name), each in values.items():
+        classes, _, tests = measured(runs[dataset, name][0])
+        limits = tolerances(each, tests, varying)
+        limits = limits if baseline.tolerance is None else np.full(len(tests), baseline.tolerance)
+        numbers = np.round([each.mean(axis=0), spreads(each), limits], 6).T.tolist()
+        figures += [
+            Figure(
+                dataset=dataset,
+                candidate=name,
+                recall_of=c,
+                tests=n,
+                value=v,
+                spread=s,
+                tolerance=t,
+            )
+            for c, n, (v, s, t) in zip(classes, tests.tolist(), numbers, strict=True)
+        ]
+    return baseline.model_copy(update={"figures": figures})
+
+
+def _is_random(candidate: Candidate, one: Outcome, other: Outcome) -> bool:
+    """Two seeds can agree by luck, so a seed that is free to vary counts too."""
+    free_seed = candidate.settings.get("random_state", 0) is None
+    return free_seed or not np.array_equal(one.predictions.predicted, other.predictions.predicted)
+
+
+def _all_ok(found: list[Outcome]) -> list[Outcome]:
+    for outcome in found:
+        if outcome.status != "ok":
+            raise StudyError(f"No baseline was written: {outcome.name}: {'; '.join(outcome.notes)}")
+    return found
+
+
+def _held(truth: Truth, source: str) -> HeldDataset:
+    given = truth.facts["protocol"] == "given"
+    folds = None if given else written_folds(truth.tests, truth.groups, len(truth.y))
+    return HeldDataset(source=source, fingerprint=truth.facts["fingerprint"], folds=folds)
+
+
+def _refuse_objects(run: Run, held: list[Outcome]) -> None:
+    study = run.manifest["study"]
+    if any(isinstance(part, dict) for part in (*study["data"], *map(study.get, _STUDY))):
+        raise StudyError("That run's data was in memory. A baseline needs files and column names.")
+    if objects := [outcome.name for outcome in held if outcome.row["source"] is None]:
+        raise StudyError(
+            f"{objects[0]} was given as an object, which a baseline cannot make again. "
+            "Name it as module:Class or file.py:Class."
+        )

@@ -1,0 +1,51 @@
+"""How far a figure may fall before the gate fails, and how far before it is sure to."""
+
+import numpy as np
+from scipy import special
+
+from leafboard_classifiers.arrays import Floats, Ints
+
+FALSE_ALARMS = 0.03
+MISSES = 0.01
+CCR_FLOOR = 0.005
+RECALL_FLOOR = 0.02
+
+
+def spreads(runs: Floats) -> Floats:
+    """Each figure's standard deviation, from runs (seeds, 1 + classes): CCR, then the recalls.
+
+    A class that is steady on ten seeds may still collapse on the next, as a whole group changes
+    sides. So no class counts as steadier than the model's classes are on average.
+    """
+    if not np.ptp(runs, axis=0).any():
+        return np.zeros(runs.shape[1])
+    variance = runs.var(axis=0, ddof=1)
+    spread: Floats = np.sqrt(np.r_[variance[0], np.maximum(variance[1:], variance[1:].mean())])
+    return spread
+
+
+def tolerances(runs: Floats, tests: Ints, varying_models: int) -> Floats:
+    """Each figure's tolerance: a one-sided prediction limit for a new seed, or a floor.
+
+    The chance of a false alarm is shared among the models that vary, and within a model half goes
+    to CCR and half to the classes. `tests` counts each figure's tests.
+    """
+    seeds, classes = runs.shape[0], runs.shape[1] - 1
+    floors = np.r_[CCR_FLOOR, np.maximum(RECALL_FLOOR, 1 / tests[1:])]
+    spread = spreads(runs)
+    if not spread.any():
+        return np.asarray(floors)
+    chance = FALSE_ALARMS / varying_models / 2 / np.r_[1, np.full(classes, classes)]
+    limits = special.stdtrit(seeds - 1, 1 - chance) * spread * np.sqrt(1 + 1 / seeds)
+    seen = runs.mean(axis=0) - runs.min(axis=0)
+    widest: Floats = np.max([floors, limits, seen], axis=0)
+    return widest
+
+
+def detectable(tolerance: float, spread: float, seeds: int, tests: int) -> float:
+    """The smallest drop that fails the gate on all but MISSES of the seeds."""
+    if not spread:
+        return float(np.floor(tolerance * tests + 1e-3) + 1) / tests
+    return float(
+        tolerance + special.stdtrit(seeds - 1, 1 - MISSES) * spread * np.sqrt(1 + 1 / seeds)
+    )

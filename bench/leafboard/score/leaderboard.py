@@ -1,0 +1,90 @@
+"""The leaderboard table."""
+
+import json
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from leafboard.score.metrics import mean_of_defined, vote_accuracy
+from leafboard.score.outcome import Outcome
+from leafboard.score.standings import Standings
+from leafboard.study import Metric
+
+TIMINGS = ("fit_s", "compile_s", "predict_s")
+METRICS: tuple[str, ...] = get_args(Metric)
+
+_COLUMNS: dict[str, Any] = {
+    "dataset": "str",
+    "rank": "Int64",
+    **dict.fromkeys(["candidate", "model", "family", "preprocess", "settings", "status"], "str"),
+    **{f"{metric}{end}": float for metric in METRICS for end in ("", "_low", "_high")},
+    **dict.fromkeys(["group_ccr", "majority_ccr", "corrected"], float),
+    "tied_with_best": "boolean",
+    **dict.fromkeys(["difference", "difference_low", "difference_high", "p_value"], float),
+    **dict.fromkeys(TIMINGS, float),
+    "parameters": "Int64",
+    "note": "str",
+}
+
+
+def leaderboard(standings: Standings) -> pd.DataFrame:
+    """One dataset's candidates, best first. Timings and parameters are means over the trials."""
+    rows = [_row(standings, outcome) for outcome in standings.outcomes]
+    table = pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+    return table.sort_values(["rank", "candidate"], ignore_index=True)
+
+
+def _row(standings: Standings, outcome: Outcome) -> dict[str, Any]:
+    row = {**outcome.row, "status": outcome.status, "settings": json.dumps(outcome.row["settings"])}
+    name, notes = outcome.name, outcome.notes
+    if outcome.status == "ok":
+        row |= standings.scores[name] | _costs(outcome)
+        for metric, (low, high) in standings.intervals(name).items():
+            row |= {f"{metric}_low": low, f"{metric}_high": high}
+        row |= {"group_ccr": _group_ccr(outcome), "majority_ccr": standings.majority[1]}
+        notes += _silent_classes(outcome)
+        if name in standings.ranks:
+            row |= _against_leader(standings, name)
+        else:
+            notes.append(f"has no {standings.metric} to rank by")
+    return {**row, "note": "; ".join(notes)}
+
+
+def _against_leader(standings: Standings, name: str) -> dict[str, Any]:
+    leader = next(iter(standings.ranks))
+    row = {"rank": standings.ranks[name], "tied_with_best": name in standings.tied}
+    if name == leader:
+        return {**row, "corrected": standings.corrected}
+    pair = standings.pairs[leader, name]
+    limits = {"difference_low": -pair.high, "difference_high": -pair.low, "p_value": pair.p_value}
+    gap = standings.scores[name][standings.metric] - standings.scores[leader][standings.metric]
+    return {**row, "difference": gap, **limits}
+
+
+def _costs(outcome: Outcome) -> dict[str, float]:
+    means = {
+        cost: mean_of_defined(np.array([getattr(r, cost) for r in outcome.records.values()], float))
+        for cost in (*TIMINGS, "parameters")
+    }
+    return {cost: float(m.round() if cost == "parameters" else m) for cost, m in means.items()}
+
+
+def _group_ccr(outcome: Outcome) -> float:
+    """Accuracy for whole groups, by their samples' votes in each repeat."""
+    truth, made = outcome.truth, outcome.predictions
+    if truth.groups is None:
+        return np.nan
+    _, first, group = np.unique(truth.groups, return_index=True, return_inverse=True)
+    if (truth.y[first][group] != truth.y).any():
+        return np.nan
+    repeat = np.array([repeat for repeat, _ in outcome.records])[made.trial]
+    voters = repeat * len(first) + group[made.rows]
+    return vote_accuracy(made.true, made.predicted, voters, made.classes)
+
+
+def _silent_classes(outcome: Outcome) -> list[str]:
+    """Such a class has no precision, so the macro average leaves it out and looks better."""
+    counts = outcome.predictions.confusion
+    silent = np.array(outcome.truth.classes)[(counts.sum(axis=0) == 0) & (counts.sum(axis=1) > 0)]
+    return [f"never predicts {', '.join(silent)}"] if len(silent) else []

@@ -1,0 +1,86 @@
+"""Predictions as sums, from which every metric follows.
+
+The sums of two sets of tests add up to the sums of their union. So resampling groups, or asking
+what one group contributes, is a matrix product and never touches the predictions again.
+"""
+
+import numpy as np
+
+from leafboard.score import metrics
+from leafboard.score.metrics import Margins, mean_of_defined, ratio
+from leafboard.score.outcome import Predictions
+from leafboard_classifiers.arrays import Floats, Ints
+
+# What is summed for each class.
+_HITS, _ACTUAL, _CALLED, _LOSS, _POSITIVE, _POSITIVES, _NEGATIVE, _NEGATIVES = range(8)
+
+
+def sums_by(made: Predictions, part: Ints | None = None) -> Floats:
+    """Sums (parts, 8, classes), for each test's `part` from 0. By default all are one part."""
+    part = np.zeros(len(made.true), dtype=int) if part is None else part
+    parts, classes = int(part.max()) + 1, made.classes
+    sums = np.full((parts, 8, classes), np.nan)
+
+    def by_class(codes: Ints, weights: Floats | None = None) -> Floats:
+        counts = np.bincount(part * classes + codes, weights, parts * classes)
+        return counts.reshape(parts, classes).astype(float)
+
+    sums[:, _HITS] = by_class(made.true, (made.true == made.predicted).astype(float))
+    sums[:, _ACTUAL], sums[:, _CALLED] = by_class(made.true), by_class(made.predicted)
+    if made.scores is None:
+        return sums
+    if made.probabilities:
+        sums[:, _LOSS] = by_class(made.true, metrics.log_losses(made.true, made.scores))
+    for code in range(classes):
+        positive = made.true == code
+        placement, weight = metrics.placements(positive, made.scores[:, code], made.trial)
+        up, down = weight * positive, weight * ~positive
+        # The negatives are centred: they add nothing to the whole, only to its uncertainty.
+        centred = placement - up @ placement / (up.sum() or 1)
+        for row, terms in enumerate((up * placement, up, down * centred, down), start=_POSITIVE):
+            sums[:, row, code] = np.bincount(part, terms, parts)
+    return sums
+
+
+def tests_in(sums: Floats) -> Floats:
+    """How many tests the sums (..., 8, classes) hold."""
+    tests: Floats = sums[..., _ACTUAL, :].sum(axis=-1)
+    return tests
+
+
+def hits_in(sums: Floats) -> Floats:
+    """How many of those tests were right."""
+    hits: Floats = sums[..., _HITS, :].sum(axis=-1)
+    return hits
+
+
+def class_values(sums: Floats) -> dict[str, Floats]:
+    """Each class against the rest, from sums (..., 8, classes): arrays (..., classes)."""
+    return {**metrics.class_rates(_margins(sums)), "auc": _auc(sums)}
+
+
+def values(sums: Floats) -> dict[str, Floats]:
+    """Every metric from sums (..., 8, classes): arrays (...)."""
+    return {
+        **metrics.overall_rates(_margins(sums)),
+        "auc": mean_of_defined(_auc(sums)),
+        "log_loss": ratio(sums[..., _LOSS, :].sum(axis=-1), tests_in(sums)),
+    }
+
+
+def extremes(classes: int) -> Floats:
+    """Sums (2, 8, classes) of tests that are all wrong, and all right. Log-loss has no worst."""
+    sums = np.ones((2, 8, classes))
+    sums[0, [_HITS, _POSITIVE]] = sums[:, _NEGATIVE] = 0
+    sums[:, _LOSS] = np.nan
+    return sums
+
+
+def _margins(sums: Floats) -> Margins:
+    return Margins(sums[..., _HITS, :], sums[..., _ACTUAL, :], sums[..., _CALLED, :])
+
+
+def _auc(sums: Floats) -> Floats:
+    positives = ratio(sums[..., _POSITIVE, :], sums[..., _POSITIVES, :])
+    negatives = ratio(sums[..., _NEGATIVE, :], sums[..., _NEGATIVES, :])
+    return np.clip(positives + negatives.round(12), 0, 1)
