@@ -1,6 +1,7 @@
 import jax
 import numpy as np
 import pytest
+from scipy.special import softmax
 from sklearn.metrics import log_loss
 
 from leafboard_classifiers import create
@@ -106,3 +107,12 @@ def test_the_pyramid_averages_regions_and_takes_each_bins_maximum():
     nodes = jax.device_get(graph.Pyramid(4, (1, 2, 4))(maps))
     assert nodes.ravel().tolist() == [5, 5, 4, 2, 5, 4, 4]
     np.testing.assert_allclose(graph.region_weights(3, 8).sum(axis=1), 1)
+
+
+def test_an_epoch_takes_every_row_once_however_many_there_are():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(1000, 32)), rng.integers(3, size=1000)
+    ours = program(models.conv_net, 32, 3, CNN1, None)
+    weights, history = train(ours, Rows(X, y), None, Schedule(1, 12, 0.0, None), rng)
+    expected = log_loss(y, softmax(ours.logits(weights, X), axis=1))
+    assert history.training_loss == pytest.approx([expected], rel=1e-5)

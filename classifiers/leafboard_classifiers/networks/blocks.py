@@ -1,11 +1,9 @@
 """Keras parts that the networks share: the convolutional trunk and channel attention."""
 
-from typing import Any
-
 from leafboard_classifiers.networks.architectures import Architecture, Conv, fewest_bands
 from leafboard_classifiers.networks.backend import keras
+from leafboard_classifiers.networks.fast_layers import Conv1D, MaxPooling1D, Tensor
 
-Tensor = Any
 _NEIGHBOURHOOD = 5
 _REDUCTION = 16
 
@@ -17,9 +15,9 @@ def trunk(spectra: Tensor, architecture: Architecture) -> Tensor:
         x = keras.layers.ZeroPadding1D((missing // 2, missing - missing // 2))(x)
     for layer in architecture:
         if isinstance(layer, Conv):
-            x = keras.layers.Conv1D(layer.filters, layer.kernel, activation="relu")(x)
+            x = Conv1D(layer.filters, layer.kernel, activation="relu")(x)
         else:
-            x = keras.layers.MaxPooling1D(2)(x)
+            x = MaxPooling1D()(x)
     return x
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.networks.backend import keras
-from leafboard_classifiers.networks.blocks import Tensor
+from leafboard_classifiers.networks.fast_layers import Tensor
 
 
 def region_weights(positions: int, regions: int) -> Floats:

@@ -14,6 +14,7 @@ from leafboard_classifiers.compiling import compiled, counted
 from leafboard_classifiers.networks.backend import keras
 
 PREDICT_ROWS = 32
+STEPS_AT_ONCE = 64
 # Keras's own epsilon, so that training matches `keras.optimizers.Adam`.
 _ADAM = optax.scale_by_adam(eps=1e-7)
 
@@ -23,6 +24,14 @@ class Weights(NamedTuple):
 
     trainable: list[Any]
     state: list[Any]
+
+
+class Batches(NamedTuple):
+    """Spectra (steps, rows, bands), class codes (steps, rows), and which rows are not filler."""
+
+    X: Any
+    y: Any
+    real: Any
 
 
 class Program:
@@ -50,13 +59,19 @@ class Program:
         shapes = jax.eval_shape(_ADAM.init, self._weights.trainable)
         return jax.tree.map(lambda shape: np.zeros(shape.shape, shape.dtype), shapes)
 
-    def step(self, batch_size: int) -> Any:
-        """The compiled `(weights, moments, X, y, share, rate) -> (weights, moments, loss)`."""
+    def steps(self, batch_size: int) -> Any:
+        """The compiled `(weights, moments, batches, count, rate) -> (weights, moments, loss)`.
+
+        It takes the first `count` of STEPS_AT_ONCE batches, so any number of rows fits one shape.
+        The loss is the sum over their rows.
+        """
         if batch_size not in self._steps:
-            batch = (self._spectra(batch_size), np.zeros(batch_size, np.int32))
-            numbers = (np.zeros(batch_size, np.float32), np.float32(0))
-            examples = (self._weights, self.initial_moments(), *batch, *numbers)
-            self._steps[batch_size] = compiled(self._step, *examples, donate=(0, 1))
+            shape = (STEPS_AT_ONCE, batch_size)
+            batches = Batches(
+                self._spectra(*shape), np.zeros(shape, np.int32), np.ones(shape, bool)
+            )
+            examples = (self._weights, self.initial_moments(), batches, np.int32(0), np.float32(0))
+            self._steps[batch_size] = compiled(self._train, *examples, donate=(0, 1))
         return self._steps[batch_size]
 
     def logits(self, weights: Weights, X: Floats) -> Floats:
@@ -74,23 +89,27 @@ class Program:
 
         return compiled(forward, self._weights, self._spectra(PREDICT_ROWS))
 
-    def _spectra(self, rows: int) -> Floats:
-        return np.zeros((rows, self.model.input_shape[1]), np.float32)
+    def _spectra(self, *rows: int) -> Floats:
+        return np.zeros((*rows, self.model.input_shape[1]), np.float32)
 
-    def _step(
-        self, weights: Weights, moments: Any, X: Any, y: Any, share: Any, rate: Any
-    ) -> tuple[Weights, Any, jax.Array]:
-        def loss(trainable: list[Any]) -> tuple[jax.Array, list[Any]]:
-            logits, state = self.model.stateless_call(
-                trainable, weights.state, X[..., None], training=True
-            )
-            losses = optax.softmax_cross_entropy_with_integer_labels(logits, y)
-            return jnp.sum(share * losses), state
+    def _train(
+        self, weights: Weights, moments: Any, batches: Batches, count: Any, rate: Any
+    ) -> Any:
+        def step(index: jax.Array, carry: tuple[Weights, Any, jax.Array]) -> Any:
+            weights, moments, total = carry
+            batch = Batches(*(part[index] for part in batches))
+            gradient, (state, loss) = jax.grad(self._loss, has_aux=True)(*weights, batch)
+            directions, moments = _ADAM.update(gradient, moments)
+            trainable = jax.tree.map(lambda w, d: w - rate * d, weights.trainable, directions)
+            return Weights(trainable, state), moments, total + loss
 
-        (value, state), gradient = jax.value_and_grad(loss, has_aux=True)(weights.trainable)
-        directions, moments = _ADAM.update(gradient, moments)
-        trainable = jax.tree.map(lambda w, d: w - rate * d, weights.trainable, directions)
-        return Weights(trainable, state), moments, value
+        return jax.lax.fori_loop(0, count, step, (weights, moments, jnp.float32(0)))
+
+    def _loss(self, trainable: list[Any], state: list[Any], batch: Batches) -> Any:
+        X, y, real = batch
+        logits, state = self.model.stateless_call(trainable, state, X[..., None], training=True)
+        total = jnp.sum(real * optax.softmax_cross_entropy_with_integer_labels(logits, y))
+        return total / real.sum(), (state, total)
 
 
 @lru_cache(maxsize=8)

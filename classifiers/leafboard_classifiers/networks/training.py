@@ -9,7 +9,7 @@ from scipy.special import log_softmax
 
 from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_classifiers.base import Rows
-from leafboard_classifiers.networks.program import Program, Weights
+from leafboard_classifiers.networks.program import STEPS_AT_ONCE, Batches, Program, Weights
 
 
 class Schedule(NamedTuple):
@@ -74,13 +74,12 @@ def _epoch(
     rng: np.random.Generator,
 ) -> tuple[Weights, Any, float]:
     count, size = len(rows.y), schedule.batch_size
-    step, rate = program.step(size), np.float32(schedule.learning_rate)
-    # The last batch is filled up with rows that have no share in its loss.
-    batches = np.pad(rng.permutation(count), (0, -count % size)).reshape(-1, size)
-    real = (np.arange(batches.size) < count).reshape(batches.shape)
-    shares = (real / real.sum(axis=1, keepdims=True)).astype(np.float32)
-    losses = []
-    for batch, share in zip(batches, shares, strict=True):
-        weights, moments, loss = step(weights, moments, rows.X[batch], rows.y[batch], share, rate)
-        losses.append(loss)
-    return weights, moments, float(np.average(jax.device_get(losses), weights=real.sum(axis=1)))
+    steps, rate = program.steps(size), np.float32(schedule.learning_rate)
+    order = np.pad(rng.permutation(count), (0, -count % (size * STEPS_AT_ONCE)))
+    real, shape = np.arange(len(order)) < count, (-1, STEPS_AT_ONCE, size)
+    total = 0.0
+    for index, kept in zip(order.reshape(shape), real.reshape(shape), strict=True):
+        batches, taken = Batches(rows.X[index], rows.y[index], kept), np.int32(kept[:, 0].sum())
+        weights, moments, loss = steps(weights, moments, batches, taken, rate)
+        total += float(loss)
+    return weights, moments, total / count
