@@ -25,3 +25,11 @@ def leaves(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     simulated.table(effect=1.0).to_csv("leaves.csv", index=False)
     return Path("leaves.csv")
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    """An empty cache for each test."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("LEAFBOARD_CACHE", str(folder))
+    return folder

@@ -79,3 +79,19 @@ class Reversed(Wrapped):
 class CountsThreads(Wrapped):
     def diagnostics(self):
         return {"notes": [f"threads: { ({pool['num_threads'] for pool in threadpool_info()}) }"]}
+
+
+class Logged(Wrapped):
+    """Random, slow if asked, and it leaves a file named after its process for every fit."""
+
+    def __init__(self, log=None, seconds=0, random_state=None):
+        self.log = log
+        self.seconds = seconds
+        self.random_state = random_state
+
+    def before(self):
+        (Path(self.log) / f"{os.getpid()}-{time.time_ns()}").touch()
+        time.sleep(self.seconds)
+
+    def predict(self, X):
+        return np.random.default_rng(self.random_state).choice(self.classes_, len(X))

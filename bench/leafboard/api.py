@@ -36,6 +36,8 @@ def compare(
     rank_by: Metric = "ccr",
     jobs: int | None = None,
     timeout: float | None = None,
+    scheduler: str | None = None,
+    cache: bool = True,
     out: str | os.PathLike[str] | None = None,
     report: bool = True,
     progress: bool = True,
@@ -60,8 +62,10 @@ def compare(
         repeats: How often to repeat the protocol, with new folds and seeds.
         seed: Decides every split and every model's randomness.
         rank_by: The metric that ranks the candidates and that the paired tests compare.
-        jobs: Worker processes, one for each core by default. It never changes a result.
+        jobs: Worker processes, by default one for each core. It never changes a result.
         timeout: Seconds after which a trial is stopped.
+        scheduler: The address of a Dask scheduler, whose workers then run the trials.
+        cache: Reuse finished trials, and keep new ones.
         out: A folder for the records, CSV files and figures.
         report: Draw the figures in `out`.
         progress: Show progress on standard error.
@@ -84,7 +88,15 @@ def compare(
         seed=seed,
         rank_by=rank_by,
     )
-    options = Options.of(jobs=jobs, timeout=timeout, out=out, report=report, progress=progress)
+    options = Options.of(
+        jobs=jobs,
+        timeout=timeout,
+        scheduler=scheduler,
+        cache=cache,
+        out=out,
+        report=report,
+        progress=progress,
+    )
     return run_plan(make_plan(study), options)
 
 

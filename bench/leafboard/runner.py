@@ -3,12 +3,14 @@
 from collections.abc import Generator, Sequence
 from contextlib import closing
 
+from leafboard.execute.cluster import run_on_cluster
 from leafboard.execute.local import run_locally
 from leafboard.plan.trials import Plan, Trial
 from leafboard.report.findings import findings
 from leafboard.report.progress import progress_bar
 from leafboard.report.terminal import counted, say
 from leafboard.result import Result
+from leafboard.store import cache
 from leafboard.store.folder import RunFolder
 from leafboard.store.record import Record
 from leafboard.store.run import Run
@@ -39,12 +41,32 @@ def run_plan(plan: Plan, options: Options) -> Result:
 def finished_trials(
     trials: Sequence[Trial], options: Options
 ) -> Generator[tuple[Trial, Record], None, None]:
-    """Each trial with its record as it ends, behind a progress bar."""
+    """Each trial with its record: those in the cache at once, the others as they end."""
+    waiting = []
+    for trial in trials:
+        if options.cache and (record := cache.recall(trial, options.timeout)):
+            yield trial, record
+        else:
+            waiting.append(trial)
+    if options.progress and len(waiting) < len(trials):
+        say(f"{len(trials) - len(waiting):,} came from the cache.")
+    if not waiting:
+        return
+    execute, caching = run_on_cluster if options.scheduler else run_locally, options.cache
     with (
-        progress_bar(len(trials), options.progress) as advance,
-        closing(run_locally(trials, options.jobs, options.timeout)) as finished,
+        progress_bar(len(waiting), options.progress) as advance,
+        closing(execute(waiting, options)) as finished,
     ):
         for trial, record in finished:
+            try:
+                if caching:
+                    cache.keep(trial, record)
+            except OSError as error:
+                caching = False
+                say(
+                    f"Going on without the cache in {cache.cache_folder()}: {error.strerror}.",
+                    "yellow",
+                )
             yield trial, record
             advance(trial.candidate.name)
 
@@ -57,4 +79,4 @@ def _announce(plan: Plan, run: Run) -> None:
             if finding.warning:
                 say(f"{name}: {finding.text}", style="yellow")
     trials = counted(len(plan.trials), "trial")
-    say(f"Running {trials} of {counted(len(plan.candidates), 'candidate')}.")
+    say(f"The study has {trials} of {counted(len(plan.candidates), 'candidate')}.")

@@ -98,6 +98,8 @@ class Options(Checked):
 
     jobs: int | None = Field(None, ge=1)
     timeout: float | None = Field(None, gt=0, le=1e9)
+    scheduler: str | None = None
+    cache: bool = True
     out: Path | None = None
     report: bool = True
     progress: bool = True

@@ -1,6 +1,7 @@
 """From a name to an estimator: built in, installed, by import path or by file."""
 
 import dataclasses
+import hashlib
 import sys
 from collections.abc import Mapping
 from functools import cache
@@ -110,7 +111,7 @@ def _run_file(path: Path, code: bytes) -> ModuleType:
     """Run a file as a module that pickles by value, since no other process can import it."""
     import cloudpickle
 
-    module = ModuleType(f"leafboard_plugin_{_run_file.cache_info().currsize}_{path.stem}")
+    module = ModuleType(f"leafboard_plugin_{hashlib.sha256(bytes(path) + code).hexdigest()[:16]}")
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     # As for a script, the file's neighbours can be imported.

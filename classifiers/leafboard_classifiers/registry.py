@@ -18,6 +18,7 @@ class Entry:
         input: "spectra" needs bands in their order along an axis; "vectors" takes any features.
         summary: A few words for `leafboard list`.
         paper: Where the method comes from.
+        cost: Roughly the seconds for a fit on 1,000 x 300 values. Long trials start first.
         settings: Arguments that make the estimator this classifier.
         test_settings: Further arguments that make it quick enough for a test suite.
     """
@@ -28,6 +29,7 @@ class Entry:
     input: Input = "vectors"
     summary: str = ""
     paper: str = ""
+    cost: float = 1
     settings: Mapping[str, Any] = field(default_factory=dict)
     test_settings: Mapping[str, Any] = field(default_factory=dict)
 
@@ -39,12 +41,13 @@ def _hybrid(optimizer: str, summary: str) -> Entry:
         family="hybrid-ann",
         summary=f"MLP, structure by {summary}",
         paper="Benmouna et al. 2022",
+        cost=3,
         settings={"optimizer": optimizer},
         test_settings={"evaluations": 3, "epochs": 30},
     )
 
 
-def _cnn(name: str, convolutions: int) -> Entry:
+def _cnn(name: str, convolutions: int, cost: float) -> Entry:
     return Entry(
         name,
         "leafboard_classifiers.networks.cnn:ConvNet",
@@ -52,6 +55,7 @@ def _cnn(name: str, convolutions: int) -> Entry:
         input="spectra",
         summary=f"1-D CNN of {convolutions} convolutions",
         paper="Benmouna et al. 2022",
+        cost=cost,
         settings={"architecture": name},
         test_settings={"epochs": 3},
     )
@@ -81,10 +85,10 @@ BUILT_IN = (
     _hybrid("hs", "harmony search"),
     _hybrid("ba", "the bees algorithm"),
     _hybrid("ica", "imperialist competition"),
-    _cnn("cnn1", 3),
-    _cnn("cnn2", 5),
-    _cnn("cnn3", 6),
-    _cnn("cnn4", 7),
+    _cnn("cnn1", 3, cost=4),
+    _cnn("cnn2", 5, cost=12),
+    _cnn("cnn3", 6, cost=30),
+    _cnn("cnn4", 7, cost=50),
     Entry(
         "attention-cnn",
         "leafboard_classifiers.networks.cnn:ConvNet",
@@ -92,6 +96,7 @@ BUILT_IN = (
         input="spectra",
         summary="a gate per band before a 1-D CNN",
         paper="Benmouna et al. 2023",
+        cost=40,
         settings={
             "architecture": "cnn-2023",
             "attention": "bands",
@@ -108,6 +113,7 @@ BUILT_IN = (
         input="spectra",
         summary="graph network over a pyramid of band regions",
         paper="Bera et al. 2024",
+        cost=6,
         test_settings={"epochs": 6},
     ),
 )

@@ -47,7 +47,7 @@ def test_neither_jobs_nor_the_order_of_models_changes_a_prediction():
     models = ["cnn1", "ann-ica", "pls-da", ExtraTreesClassifier(5)]
     one, two = (
         leafboard.compare(
-            X, Y, groups=GROUPS, models=order, settings=QUICK, folds=2, jobs=jobs
+            X, Y, groups=GROUPS, models=order, settings=QUICK, folds=2, jobs=jobs, cache=False
         ).predictions.sort_values(["candidate", "sample"], ignore_index=True)
         for order, jobs in ((models, 1), (models[::-1], 2))
     )

@@ -33,6 +33,7 @@ def recorded(tmp_path_factory):
     (project / "mine.py").write_text(MODEL)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(project)
+        patch.setenv("LEAFBOARD_CACHE", str(tmp_path_factory.mktemp("cache")))
         models = ("--models", f"mine.py:Mine,{FOREST}", "--set", "all.n_estimators=10")
         leafboard("run", "leaves.csv", *models, "--folds", 3, "--no-report", "--out", "out")
         patch.chdir(project / "out")

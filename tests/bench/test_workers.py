@@ -1,5 +1,4 @@
 import signal
-import time
 
 import pandas as pd
 import psutil
@@ -7,22 +6,8 @@ import pytest
 
 import leafboard
 import plug_ins
-from command import PLUG_INS, leafboard_process, running
+from command import PLUG_INS, alive, leafboard_process, running, wait_for
 from simulated import spectra
-
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def alive(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_bad_models_fail_with_a_reason_and_the_others_finish(leaves):

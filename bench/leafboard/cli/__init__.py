@@ -2,7 +2,7 @@
 
 import typer
 
-from leafboard.cli import gate, look, run
+from leafboard.cli import cache, gate, look, run
 
 app = typer.Typer(
     help="Compare classifier families on labelled spectra.\n\nTry: leafboard run indian-pines",
@@ -17,3 +17,4 @@ app.command("inspect")(look.inspect)
 app.command("list")(look.list_all)
 app.command("baseline")(gate.baseline)
 app.command("check")(gate.check)
+app.command("cache")(cache.cache)

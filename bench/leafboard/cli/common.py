@@ -24,7 +24,9 @@ Split = Annotated[
 ]
 Bands = Annotated[str | None, option("FIRST:LAST", "The first and last band columns.", "--bands")]
 Classes = Annotated[str | None, option("A,B", "Keep only these classes.", "--classes")]
-Jobs = Annotated[int | None, option("N", "Worker processes. Default: one a core.", "--jobs")]
+Jobs = Annotated[
+    int | None, option("N", "Workers. Default: one a core, as memory allows.", "--jobs")
+]
 Timeout = Annotated[float | None, option("SECONDS", "Stop any trial after this.", "--timeout")]
 
 

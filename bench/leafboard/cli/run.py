@@ -44,6 +44,12 @@ def run(
     ] = None,
     jobs: Jobs = None,
     timeout: Timeout = None,
+    scheduler: Annotated[
+        str | None, option("ADDRESS", "Run the trials on this Dask scheduler's workers.")
+    ] = None,
+    no_cache: Annotated[
+        bool, typer.Option("--no-cache", help="Neither reuse finished trials nor keep them.")
+    ] = False,
     no_report: Annotated[bool, typer.Option("--no-report", help="Draw no figures.")] = False,
     out: Annotated[
         Path | None, option("DIR", f"Where results go. Default: a folder in {_RESULTS}.")
@@ -74,7 +80,13 @@ def run(
             seed=seed,
             rank_by=rank_by,
         )
-        options = Options.of(jobs=jobs, timeout=timeout, report=not no_report)
+        options = Options.of(
+            jobs=jobs,
+            timeout=timeout,
+            scheduler=scheduler,
+            cache=not no_cache,
+            report=not no_report,
+        )
         plan = make_plan(study)
         out = out or _default_folder(plan)
         result = run_plan(plan, options.model_copy(update={"out": out}))

@@ -1,44 +1,46 @@
 """Running trials on this machine's cores."""
 
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from queue import LifoQueue
+from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
 
-from loky import cpu_count
-
+from leafboard.execute.agenda import Agenda
+from leafboard.execute.capacity import default_jobs
 from leafboard.execute.slot import Slot
 from leafboard.plan.trials import Trial
 from leafboard.store.record import Record
+from leafboard.study import Options
 
 
 def run_locally(
-    trials: Sequence[Trial], jobs: int | None, timeout: float | None
+    trials: Sequence[Trial], options: Options
 ) -> Generator[tuple[Trial, Record], None, None]:
     """Yield each trial with its record as it ends. Closing the iterator stops every worker."""
-    slots = [Slot() for _ in range(min(jobs or cpu_count(), len(trials)))]
-    idle = LifoQueue[Slot]()
-    for slot in slots:
-        idle.put(slot)
-    too_slow = set()
+    jobs = options.jobs or default_jobs(max(trial.data.samples.X.nbytes for trial in trials))
+    slots = [Slot(options.cache) for _ in range(min(jobs, len(trials)))]
+    agenda, too_slow = Agenda(trials), set()
+    ended = SimpleQueue[tuple[Trial, Record] | Exception]()
 
-    def attempt(trial: Trial) -> tuple[Trial, Record]:
-        row = (trial.data, trial.candidate.name)
-        if row in too_slow:
-            return trial, Record("skipped", ["another fold reached the time limit"])
-        slot = idle.get()
+    def work(slot: Slot) -> None:
         try:
-            record = slot.run(trial.task, trial.data.samples, timeout)
-        finally:
-            idle.put(slot)
-        if record.status == "timeout":
-            too_slow.add(row)
-        return trial, record
+            for trial in agenda.for_one_worker():
+                if trial.row in too_slow:
+                    record = Record("skipped", ["another fold reached the time limit"])
+                else:
+                    record = slot.run(trial.task, trial.data.samples, options.timeout)
+                if record.status == "timeout":
+                    too_slow.add(trial.row)
+                ended.put((trial, record))
+        except Exception as error:
+            ended.put(error)
 
-    threads = ThreadPoolExecutor(max(len(slots), 1))
-    try:
-        for future in as_completed([threads.submit(attempt, trial) for trial in trials]):
-            yield future.result()
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        for slot in slots:
-            slot.close()
+    with ThreadPoolExecutor(len(slots)) as threads:
+        try:
+            threads.map(work, slots)
+            for _ in trials:
+                if isinstance(outcome := ended.get(), Exception):
+                    raise outcome
+                yield outcome
+        finally:
+            for slot in slots:
+                slot.close()

@@ -11,6 +11,7 @@ from loky.backend.context import LokyContext
 
 from leafboard.execute import worker
 from leafboard.execute.task import Samples, Task
+from leafboard.store.cache import compiled_folder
 from leafboard.store.record import Record
 
 _THREAD_LIMITS = (
@@ -30,7 +31,11 @@ WORKER_ENVIRONMENT = {
 class Slot:
     """Runs one task at a time in its own process, which starts on first use."""
 
-    def __init__(self) -> None:
+    def __init__(self, cache_compiled: bool) -> None:
+        self._environment = dict(WORKER_ENVIRONMENT)
+        if cache_compiled:
+            self._environment["JAX_COMPILATION_CACHE_DIR"] = str(compiled_folder())
+            self._environment["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.2"
         self._lock = threading.Lock()
         self._executor: ProcessPoolExecutor | None = None
         self._closed = False
@@ -66,7 +71,7 @@ class Slot:
                     context=LokyContext(),
                     initializer=worker.start,
                     initargs=(os.getpid(),),
-                    env=WORKER_ENVIRONMENT,
+                    env=self._environment,
                 )
             future = self._executor.submit(function, *arguments)
         return future.result(timeout)

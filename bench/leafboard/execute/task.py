@@ -56,6 +56,8 @@ def perform(task: Task, samples: Samples) -> Record:
     validation = None if task.validation is None else np.isin(train, task.validation)
 
     with warnings.catch_warnings(record=True) as caught:
+        # JAX compiles afresh when its cache is full, half written or read-only.
+        warnings.filterwarnings("ignore", ".* persistent compilation cache")
         start = time.perf_counter()
         model.fit(X, y, groups, validation)
         fitted = time.perf_counter()

@@ -6,7 +6,9 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 
@@ -26,6 +28,9 @@ def start(parent: int) -> None:
     # The parent answers Ctrl-C, and its standard output is for tables alone.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
+    # When memory runs out, Linux should kill a worker, which costs one trial, and not the run.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
     threading.Thread(target=_watch, args=(psutil.Process(parent),), daemon=True).start()
 
 

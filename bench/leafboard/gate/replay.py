@@ -62,13 +62,14 @@ def replay(
     wanted: Iterable[tuple[SplitDataset, Candidate, int]],
     options: Options,
 ) -> list[Outcome]:
-    """Train each candidate on its dataset with its seed, all in one pool of workers."""
+    """Train each candidate on its dataset with its seed: afresh, in one pool of workers."""
     study = study_of(baseline)
     plans = [
         assemble_plan(study.model_copy(update={"seed": seed}), [data], [candidate])
         for data, candidate, seed in wanted
     ]
     trials = [trial for plan in plans for trial in plan.trials]
+    options = options.model_copy(update={"cache": False})
     records = {trial.key: record for trial, record in finished_trials(trials, options)}
     runs = [replace(Run.planned(plan), records=records) for plan in plans]
     return [outcomes(run, *run.truths.values())[0] for run in runs]

@@ -10,6 +10,7 @@ from typing import Any
 import cloudpickle
 
 from leafboard.errors import StudyError
+from leafboard.store.identity import model_digest
 from leafboard_classifiers import PRESETS, Entry, create, entries, find
 from leafboard_classifiers.errors import did_you_mean
 
@@ -22,6 +23,7 @@ class Candidate:
         source: The text that named it, or None for an object.
         changed: The settings that the study changed.
         settings: All its settings, as JSON values.
+        digest: Covers its settings and code, where those can be pinned down.
     """
 
     name: str
@@ -30,6 +32,7 @@ class Candidate:
     changed: dict[str, Any]
     settings: dict[str, Any]
     pickled: bytes
+    digest: str | None
 
     def described(self) -> dict[str, Any]:
         """What a run's folder keeps of it."""
@@ -39,6 +42,7 @@ class Candidate:
             "family": self.entry.family,
             "preprocess": "",
             "settings": self.settings,
+            "digest": self.digest,
             "source": self.source,
             "set": {name: repr(_plain(value)) for name, value in self.changed.items()},
         }
@@ -102,7 +106,7 @@ def _candidate(entry: Entry, source: str | None, changed: dict[str, Any]) -> Can
     except Exception as error:
         raise StudyError(f"{entry.name} cannot be sent to a worker process: {error}") from error
     settings = json.loads(json.dumps(estimator.get_params(deep=False), default=_as_text))
-    return Candidate(entry.name, entry, source, changed, settings, pickled)
+    return Candidate(entry.name, entry, source, changed, settings, pickled, model_digest(estimator))
 
 
 def _plain(value: Any) -> Any:

@@ -51,6 +51,16 @@ class Trial:
     fold: Fold
     seed: int
 
+    @property
+    def row(self) -> tuple[str, str]:
+        """The dataset and candidate of its leaderboard row."""
+        return self.data.dataset.name, self.candidate.name
+
+    @property
+    def cost(self) -> float:
+        """A guess at its length, only for ordering trials."""
+        return self.candidate.entry.cost * self.data.samples.X.size
+
     @cached_property
     def task(self) -> Task:
         """What a worker needs, beside the samples."""

@@ -16,7 +16,7 @@ def progress_bar(total: int, shown: bool) -> Iterator[Callable[[str], None]]:
         *columns,
         TextColumn("{task.description}", markup=False, style="dim"),
         console=console(stderr=True),
-        disable=not shown or not total,
+        disable=not shown,
         refresh_per_second=4,
         redirect_stdout=False,
     )

@@ -25,12 +25,19 @@ class RunFolder:
 
     def begin(self, run: Run) -> None:
         """Make the folder this run's, unless that would lose someone's files or results."""
-        self._refuse_to_overwrite(run)
-        self._records.mkdir(parents=True, exist_ok=True)
+        earlier = self._manifest()
+        self._refuse_to_overwrite(earlier, run)
+        self.path.mkdir(parents=True, exist_ok=True)
+        # If this run is cut short, its records must not mix with those of other code.
+        digests = {row["digest"] for row in run.manifest["rows"]} - {None}
+        for row in earlier["rows"] if earlier else ():
+            for key in () if row["digest"] in digests else row["trials"]:
+                (self._records / f"{key}.npz").unlink(missing_ok=True)
         with replacing(self.path / "run.json") as file:
             # The study's paths start there. It is relative, so a project can move as a whole.
             home = {"working_directory": os.path.relpath(Path.cwd(), self.path.resolve())}
             file.write(json.dumps(run.manifest | home, indent=1, ensure_ascii=False).encode())
+        self._records.mkdir(exist_ok=True)
         for index, truth in enumerate(run.truths.values()):
             arrays: dict[str, Any] = {"y": truth.y, "samples": truth.samples, "units": truth.units}
             arrays |= {} if truth.groups is None else {"groups": truth.groups}
@@ -72,13 +79,12 @@ class RunFolder:
         return Truth(facts, y, samples, units, groups, tests)
 
     def _stored(self, keys: set[str]) -> dict[str, Record]:
-        paths = {key: self._records / f"{key}.npz" for key in keys}
-        return {key: Record.read(path) for key, path in paths.items() if path.exists()}
+        records = {key: Record.read(self._records / f"{key}.npz") for key in keys}
+        return {key: record for key, record in records.items() if record is not None}
 
-    def _refuse_to_overwrite(self, run: Run) -> None:
+    def _refuse_to_overwrite(self, earlier: dict[str, Any] | None, run: Run) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise StudyError(f"--out {self.path} is a file. Name a folder.")
-        earlier = self._manifest()
         if earlier is None:
             if foreign := [name for name in _OURS if (self.path / name).exists()]:
                 raise StudyError(

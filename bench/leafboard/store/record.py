@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -46,8 +47,11 @@ class Record:
             np.savez(file, facts=np.bytes_(facts), **arrays)
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        """A stored record."""
-        with np.load(path) as stored:
-            arrays = dict(stored)
+    def read(cls, path: Path) -> Self | None:
+        """A stored record, or None where the file is missing or damaged."""
+        try:
+            with path.open("rb") as file:
+                arrays = dict(np.load(file))
+        except (OSError, EOFError, ValueError, BadZipFile):
+            return None
         return cls(**json.loads(arrays.pop("facts").item()), **arrays)

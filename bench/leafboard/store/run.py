@@ -2,12 +2,11 @@
 
 import platform
 from dataclasses import dataclass
-from functools import cache
-from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 import psutil
 
+from leafboard.store.identity import library_versions
 from leafboard.store.record import Record
 from leafboard_classifiers.arrays import Ints, Labels
 
@@ -15,17 +14,6 @@ if TYPE_CHECKING:
     from leafboard.plan.trials import Plan, SplitDataset
 
 FORMAT_VERSION = 1
-LIBRARIES = (
-    "leafboard",
-    "numpy",
-    "scipy",
-    "scikit-learn",
-    "jax",
-    "jaxlib",
-    "keras",
-    "optax",
-    "mealpy",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +65,7 @@ class Run:
         """The run of a plan, with no records yet."""
         keys: dict[tuple[str, str], list[str]] = {}
         for trial in plan.trials:
-            keys.setdefault((trial.data.dataset.name, trial.candidate.name), []).append(trial.key)
+            keys.setdefault(trial.row, []).append(trial.key)
         truths = {data.dataset.name: _truth(data) for data in plan.datasets}
         rows = [
             {
@@ -98,12 +86,6 @@ class Run:
             "rows": rows,
         }
         return cls(manifest, truths, {})
-
-
-@cache
-def library_versions() -> dict[str, str]:
-    """The installed versions of the libraries that decide a result."""
-    return {name: metadata.version(name) for name in LIBRARIES}
 
 
 def _truth(data: "SplitDataset") -> Truth:

@@ -1,0 +1,28 @@
+"""`leafboard cache`."""
+
+from typing import Annotated
+
+import typer
+
+from leafboard.cli.common import command
+
+
+def cache(
+    clear: Annotated[bool, typer.Option("--clear", help="Delete what it holds.")] = False,
+) -> None:
+    """Show or clear the cache of finished trials and compiled networks.
+
+    LEAFBOARD_CACHE names another folder for it.
+    """
+    with command():
+        from leafboard.report.terminal import counted
+        from leafboard.store.cache import cache_folder, contents
+
+        typer.echo(cache_folder())
+        nouns = {"trials": "trial", "compiled": "compiled program"}
+        for part, files in contents().items():
+            size = sum(file.stat().st_size for file in files) / 1e6
+            for file in files if clear else ():
+                file.unlink(missing_ok=True)
+            verb = "Deleted " if clear else ""
+            typer.echo(f"{verb}{counted(len(files), nouns[part])}, {size:.1f} MB")

@@ -1,0 +1,59 @@
+"""Finished trials, kept across runs. Any number of runs may share the cache."""
+
+import hashlib
+import os
+import platform
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_cache_path
+
+if TYPE_CHECKING:
+    from leafboard.plan.trials import Trial
+    from leafboard.store.record import Record
+
+_PATTERNS = {"trials": "??/*.leafboard.npz", "compiled": "*/jit_*"}
+
+
+def cache_folder() -> Path:
+    """`LEAFBOARD_CACHE`, else the user's cache folder."""
+    chosen = os.environ.get("LEAFBOARD_CACHE")
+    return Path(chosen).expanduser().resolve() if chosen else user_cache_path("leafboard")
+
+
+def compiled_folder() -> Path:
+    """Where this machine keeps compiled networks, which another processor might not run."""
+    return cache_folder() / "compiled" / hashlib.sha256(platform.node().encode()).hexdigest()[:12]
+
+
+def recall(trial: "Trial", timeout: float | None) -> "Record | None":
+    """The trial's stored record, if there is one that would have met the time limit."""
+    from leafboard.store.record import Record
+
+    path = _path(trial)
+    record = None if path is None else Record.read(path)
+    if record is None or timeout is None:
+        return record
+    spent = sum(filter(None, (record.fit_s, record.compile_s, record.predict_s)))
+    return record if spent <= timeout else None
+
+
+def keep(trial: "Trial", record: "Record") -> None:
+    """Store a record, unless the trial did not finish or its model cannot be identified."""
+    if record.status == "ok" and (path := _path(trial)) is not None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        record.write(path)
+
+
+def contents() -> dict[str, list[Path]]:
+    """The files of each part. Nothing else in the folder is ours."""
+    return {part: list((cache_folder() / part).glob(ours)) for part, ours in _PATTERNS.items()}
+
+
+def _path(trial: "Trial") -> Path | None:
+    if trial.candidate.digest is None:
+        return None
+    samples, task = trial.data.samples, trial.task
+    facts = (samples.fingerprint, trial.candidate.digest, task.seed, task.validation is None)
+    key = hashlib.sha256(repr(facts).encode() + task.test.astype("<i8").tobytes()).hexdigest()
+    return cache_folder() / "trials" / key[:2] / f"{key[2:40]}.leafboard.npz"
