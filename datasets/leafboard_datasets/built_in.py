@@ -9,6 +9,7 @@ import pandas as pd
 
 from leafboard_datasets.in_memory import from_frame
 from leafboard_datasets.table import Table
+from leafboard_datasets.tomato_sim import simulate
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,17 @@ BUILT_IN: Mapping[str, BuiltIn] = {
         description="1,600 AVIRIS pixels of 8 kinds of crop and cover in 33 fields, 200 bands",
         credit="Baumgardner, Biehl and Landgrebe 2015, doi:10.4231/R7RX991C, CC BY 3.0",
     ),
+    "tomato-sim": BuiltIn(
+        description="1,625 simulated patches of 400 leaves on 20 plants over 4 days, 327 bands",
+        credit="made by leafboard; no evidence of any method's accuracy",
+    ),
 }
 
 
 def read_built_in(name: str) -> Table:
     """The table of a name in `BUILT_IN`."""
+    if name == "tomato-sim":
+        return replace(from_frame(simulate()), name=f"{name} (simulated)", source=name)
     resource = files("leafboard_datasets") / "data" / f"{name}.npz"
     with resource.open("rb") as file, np.load(file, allow_pickle=False) as stored:
         frame = pd.DataFrame(stored["X"], columns=stored["axis"])
