@@ -13,6 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from leafboard_classifiers.arrays import Floats, Ints, Labels
+from leafboard_classifiers.augmentation import Augment
 from leafboard_classifiers.splits import validation_rows
 
 Validation = tuple[ArrayLike, ArrayLike]
@@ -34,6 +35,10 @@ class Rows(NamedTuple):
         """The rows at a mask or at indices."""
         groups = None if self.groups is None else self.groups[index]
         return Rows(self.X[index], self.y[index], groups)
+
+    def augmented(self, augment: Augment | None) -> "Rows":
+        """The rows with any blends. Those have no one group, so split first."""
+        return self if augment is None else Rows(*augment(self.X, self.y))
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -94,8 +99,6 @@ class Classifier(ClassifierMixin, BaseEstimator):
             rows, held = rows.take(~mask), rows.take(mask)
         else:
             return self._fit_scale(rows), None
-        if 4 * len(held.y) > len(rows.y):
-            self.diagnostics_["notes"].append("validation took over a fifth of its training rows")
         return self._fit_scale(rows), held._replace(X=self._scaled(held.X))
 
     def _checked(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None) -> Rows:

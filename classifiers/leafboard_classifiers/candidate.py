@@ -1,5 +1,6 @@
 """The wrapper that gives any scikit-learn classifier what it can use of a training fold."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, Self
 
@@ -8,25 +9,43 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import has_fit_parameter
 
 from leafboard_classifiers.arrays import Floats, Labels, Mask
+from leafboard_classifiers.augmentation import with_blends
 from leafboard_classifiers.base import generator
-from leafboard_classifiers.splits import inner_folds, validation_rows
+from leafboard_classifiers.fair_settings import inner_cv_settings, seed_settings
+from leafboard_classifiers.preprocessing.chain import apply_chain, fit_chain
+from leafboard_classifiers.splits import VALIDATION_SHARE, validation_rows
 
 
 class CandidateModel(ClassifierMixin, BaseEstimator):
     """A classifier as the harness runs it.
 
-    It seeds the classifier, sets validation rows aside where `fit` takes `validation`, and passes
-    `groups` where `fit` takes them. A classifier that cross-validates by itself, such as
-    `GridSearchCV`, gets folds that respect the groups.
+    It sets validation rows aside, fits the preprocessing on the rest, augments those, and calls
+    `fit` with whichever of `groups`, `validation` and `augment` that takes.
 
     Args:
         classifier: Any scikit-learn classifier. It is cloned, never changed.
-        random_state: Seeds the inner splits, and every `random_state` that is still None.
+        random_state: Seeds inner splits, blends, and every `random_state` that is still None.
+        preprocess: Transformers, applied in order.
+        augment: How many blends to add for each training row.
+        validation_share: The least share of the rows to set aside, for a classifier that asks.
+        axis: Each band's position.
     """
 
-    def __init__(self, classifier: BaseEstimator, random_state: int | None = None) -> None:
+    def __init__(
+        self,
+        classifier: BaseEstimator,
+        random_state: int | None = None,
+        preprocess: Sequence[Any] = (),
+        augment: int = 0,
+        validation_share: float = VALIDATION_SHARE,
+        axis: Floats | None = None,
+    ) -> None:
         self.classifier = classifier
         self.random_state = random_state
+        self.preprocess = preprocess
+        self.augment = augment
+        self.validation_share = validation_share
+        self.axis = axis
 
     def import_heavy_modules(self) -> None:
         """Import now what the classifier would import inside `fit`."""
@@ -38,31 +57,46 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         self, X: Floats, y: Labels, groups: Labels | None = None, validation: Mask | None = None
     ) -> Self:
         """Fit on a training fold. `validation` marks rows that a given split meant for it."""
-        rng = generator(self.random_state)
-        self.classifier_ = classifier = clone(self.classifier)
-        extras: dict[str, Any] = {}
-        takes_validation = has_fit_parameter(classifier, "validation")
-        if takes_validation and getattr(classifier, "uses_validation", True):
-            held = validation_rows(y, groups, rng) if validation is None else validation
-            extras["validation"] = None if held is None else (X[held], y[held])
-            if held is not None:
-                X, y, groups = X[~held], y[~held], None if groups is None else groups[~held]
-        if has_fit_parameter(classifier, "groups"):
-            extras["groups"] = groups
-        classifier.set_params(**self._fair_settings(y, groups, rng))
-        classifier.fit(X, y, **extras)
-        self.classes_ = np.asarray(getattr(classifier, "classes_", np.unique(y)))
+        rng, self.notes_ = generator(self.random_state), list[str]()
+        self.classifier_, *steps = (
+            clone(part).set_params(**seed_settings(part, self.random_state))
+            for part in (self.classifier, *self.preprocess)
+        )
+        offered: dict[str, Any] = {}
+        if (held := self._held_out(y, groups, validation, rng)) is not None:
+            X_held, y_held = X[held], y[held]
+            X, y, groups = X[~held], y[~held], None if groups is None else groups[~held]
+        self.steps_, X = fit_chain(steps, X, y, self.axis)
+        if held is not None:
+            offered["validation"] = apply_chain(self.steps_, X_held), y_held
+
+        parents = None
+        if self.augment and self._takes("augment"):
+            offered["augment"] = lambda X, y: with_blends(X, y, self.augment, rng)[:2]
+        elif self.augment and held is None and (self._takes("groups") or self._takes("validation")):
+            self.notes_.append("not augmented: it splits its own rows, and takes no `augment`")
+        elif self.augment:
+            X, y, parents = with_blends(X, y, self.augment, rng)
+        self.classifier_.set_params(**inner_cv_settings(self.classifier_, y, groups, parents, rng))
+        offered["groups"] = groups if groups is None or parents is None else groups[parents[:, 0]]
+
+        names = ("groups", "validation", "augment")
+        self.classifier_.fit(
+            X, y, **{name: offered.get(name) for name in names if self._takes(name)}
+        )
+        self.classes_ = np.asarray(getattr(self.classifier_, "classes_", np.unique(y)))
         return self
 
     def predict(self, X: Floats) -> Labels:
         """The classifier's labels, shape (rows,)."""
-        return np.asarray(self.classifier_.predict(X)).reshape(len(X))
+        return np.asarray(self.classifier_.predict(apply_chain(self.steps_, X))).reshape(len(X))
 
     def class_scores(self, X: Floats) -> tuple[Floats | None, bool]:
         """Scores (rows, classes) in the order of `classes_`, and whether they are probabilities.
 
         A classifier that gives only labels has no scores.
         """
+        X = apply_chain(self.steps_, X)
         if hasattr(self.classifier_, "predict_proba"):
             return np.asarray(self.classifier_.predict_proba(X), dtype=np.float64), True
         if not hasattr(self.classifier_, "decision_function"):
@@ -73,38 +107,23 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
     def diagnostics(self) -> dict[str, Any]:
         """The classifier's own diagnostics, with a parameter count where one can be read off."""
         own: dict[str, Any] = getattr(self.classifier_, "diagnostics", dict)()
-        return {"parameters": _parameter_count(self.classifier_), **own}
+        notes = [*self.notes_, *own.get("notes", ())]
+        return {"parameters": _parameter_count(self.classifier_), **own, "notes": notes}
 
-    def _fair_settings(
-        self, y: Labels, groups: Labels | None, rng: np.random.Generator
-    ) -> dict[str, Any]:
-        settings: dict[str, Any] = {}
-        for path, value in self.classifier.get_params().items():
-            name = path.rpartition("__")[2]
-            if name == "random_state" and value is None:
-                settings[path] = self.random_state
-            # One-vs-one values are per pair of classes, and with three classes look per class.
-            elif name == "decision_function_shape":
-                settings[path] = "ovr"
-            elif name == "cv" and groups is not None and self._sees_every_row(path):
-                settings[path] = _grouped_cv(value, y, groups, rng)
-        return settings
+    def _takes(self, argument: str) -> bool:
+        return bool(has_fit_parameter(self.classifier, argument))
 
-    def _sees_every_row(self, path: str) -> bool:
-        """Whether the setting belongs to the classifier itself or to a step of its pipeline."""
-        steps = [name for name, _ in getattr(self.classifier, "steps", ())]
-        return path.rpartition("__")[0] in ("", *steps)
-
-
-def _grouped_cv(cv: Any, y: Labels, groups: Labels, rng: np.random.Generator) -> Any:
-    """Folds that keep groups whole, in place of a scikit-learn `cv` setting."""
-    if hasattr(cv, "split") and cv.get_metadata_routing().consumes("split", ["groups"]):
-        return list(cv.split(y, y, groups))
-    count = getattr(cv, "n_splits", cv or 5)
-    if not isinstance(count, int):
-        return cv
-    folds = inner_folds(y, groups, rng, count)
-    return [(np.flatnonzero(~held), np.flatnonzero(held)) for held in folds] or cv
+    def _held_out(
+        self, y: Labels, groups: Labels | None, given: Mask | None, rng: np.random.Generator
+    ) -> Mask | None:
+        if not self._takes("validation") or not getattr(self.classifier, "uses_validation", True):
+            return None
+        if given is not None:
+            return given
+        held = validation_rows(y, groups, rng, self.validation_share)
+        if held is not None and held.mean() > 2 * self.validation_share:
+            self.notes_.append(f"validation took over {2 * self.validation_share:.0%} of its rows")
+        return held
 
 
 def _parameter_count(classifier: BaseEstimator) -> int | None:

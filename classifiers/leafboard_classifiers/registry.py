@@ -1,7 +1,7 @@
 """The built-in classifiers, as data. Adding one takes one file and one entry here."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 Input = Literal["spectra", "vectors"]
@@ -41,9 +41,9 @@ def _hybrid(optimizer: str, summary: str) -> Entry:
         family="hybrid-ann",
         summary=f"MLP, structure by {summary}",
         paper="Benmouna et al. 2022",
-        cost=3,
+        cost=8,
         settings={"optimizer": optimizer},
-        test_settings={"evaluations": 3, "epochs": 30},
+        test_settings={"evaluations": 6, "epochs": 30},
     )
 
 
@@ -58,6 +58,28 @@ def _cnn(name: str, convolutions: int, cost: float) -> Entry:
         cost=cost,
         settings={"architecture": name},
         test_settings={"epochs": 3},
+    )
+
+
+def _winner(optimizer: str, neurons: tuple[int, ...], transfers: str, training: str) -> Entry:
+    return replace(
+        _hybrid(optimizer, ""),
+        name=f"ann-{optimizer}-fixed",
+        estimator="leafboard_classifiers.hybrid.estimator:FixedANN",
+        summary=f"the paper's winner for ann-{optimizer}",
+        cost=1,
+        settings={"neurons": neurons, "transfers": tuple(transfers.split()), "training": training},
+        test_settings={"epochs": 60},
+    )
+
+
+_TRAINING_2023 = {"epochs": 100, "batch_size": 8, "learning_rate": 1e-4}
+
+
+def _cnn_2023(name: str, summary: str, cost: float) -> Entry:
+    settings = {"architecture": name, **_TRAINING_2023}
+    return replace(
+        _cnn(name, 0, cost), summary=summary, paper="Benmouna et al. 2023", settings=settings
     )
 
 
@@ -85,26 +107,21 @@ BUILT_IN = (
     _hybrid("hs", "harmony search"),
     _hybrid("ba", "the bees algorithm"),
     _hybrid("ica", "imperialist competition"),
+    replace(_hybrid("random", "random search"), paper=""),
+    _winner("hs", (9, 17, 23), "satlins radbas softmax", "trainlm"),
+    _winner("ba", (13, 21, 25), "purelin tansig logsig", "trainscg"),
+    _winner("ica", (19, 12), "radbas tansig", "trainrp"),
     _cnn("cnn1", 3, cost=4),
     _cnn("cnn2", 5, cost=12),
     _cnn("cnn3", 6, cost=30),
     _cnn("cnn4", 7, cost=50),
-    Entry(
-        "attention-cnn",
-        "leafboard_classifiers.networks.cnn:ConvNet",
+    _cnn_2023("cnn-2023", "cnn3 with a first kernel of 12", cost=40),
+    _cnn_2023("alexnet", "AlexNet in one dimension", cost=1000),
+    _cnn_2023("vgg16", "VGG16 in one dimension", cost=800),
+    replace(
+        _cnn_2023("attention-cnn", "a gate per band before cnn-2023", cost=40),
         family="attention",
-        input="spectra",
-        summary="a gate per band before a 1-D CNN",
-        paper="Benmouna et al. 2023",
-        cost=40,
-        settings={
-            "architecture": "cnn-2023",
-            "attention": "bands",
-            "epochs": 100,
-            "batch_size": 8,
-            "learning_rate": 1e-4,
-        },
-        test_settings={"epochs": 3},
+        settings={"architecture": "cnn-2023", "attention": "bands", **_TRAINING_2023},
     ),
     Entry(
         "gcn",

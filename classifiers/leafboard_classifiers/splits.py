@@ -64,18 +64,20 @@ def inner_folds(y: Labels, groups: Labels | None, rng: np.random.Generator, k: i
     return [fold for fold in folds if fold.any()]
 
 
-def validation_rows(y: Labels, groups: Labels | None, rng: np.random.Generator) -> Mask | None:
-    """The smallest set of whole groups that holds a tenth of the rows and every class.
+def validation_rows(
+    y: Labels, groups: Labels | None, rng: np.random.Generator, share: float = VALIDATION_SHARE
+) -> Mask | None:
+    """The smallest set of whole groups that holds `share` of the rows and every class.
 
-    At least half of every class stays in training. Among sets of one size, the one nearest to a
-    tenth of each class wins.
+    At least half of every class stays in training. Among sets of one size, the one nearest to that
+    share of each class wins.
 
     Returns:
         A mask of the rows, or None where no such set exists or it has too few rows to judge by.
     """
     table, group = group_table(y, groups)
     kinds, kind, available = np.unique(table, axis=0, return_inverse=True, return_counts=True)
-    wanted = _groups_per_kind(kinds, available)
+    wanted = _groups_per_kind(kinds, available, share)
     if wanted is None:
         return None
     chosen = [rng.choice(np.flatnonzero(kind == k), n, replace=False) for k, n in enumerate(wanted)]
@@ -83,24 +85,38 @@ def validation_rows(y: Labels, groups: Labels | None, rng: np.random.Generator) 
     return rows if rows.sum() >= FEWEST_VALIDATION_ROWS else None
 
 
-def _groups_per_kind(kinds: Ints, available: Ints) -> Ints | None:
+def subsample(y: Labels, groups: Labels | None, share: float, rng: np.random.Generator) -> Mask:
+    """`share` of each class's rows, at least one, taken group by group as a smaller study would.
+
+    For one seed, a smaller share is part of every larger one.
+    """
+    table, group = group_table(y, groups)
+    order = np.argsort(rng.permutation(len(table))[group] + rng.random(len(y)))
+    kept = np.zeros(len(y), dtype=bool)
+    for label in np.unique(y):
+        members = order[y[order] == label]
+        kept[members[: max(1, round(share * len(members)))]] = True
+    return kept
+
+
+def _groups_per_kind(kinds: Ints, available: Ints, share: float) -> Ints | None:
     """Solve for how many groups to take of each kind (a distinct row of the group table)."""
     totals = available @ kinds
     if totals.min() < 2:
         return None
     sizes, classes = kinds.sum(axis=1), len(totals)
-    tenths = np.rint(VALIDATION_SHARE * totals)
-    # The unknowns are the count of each kind, then each class's shortfall from its tenth. The
+    targets = np.rint(share * totals)
+    # The unknowns are the count of each kind, then each class's shortfall from its share. The
     # shortfalls together weigh less than one row, so they only break ties.
     result = milp(
-        c=np.r_[sizes * (tenths.sum() + 1), np.ones(classes)],
+        c=np.r_[sizes * (targets.sum() + 1), np.ones(classes)],
         integrality=1,
-        bounds=Bounds(0, np.r_[available, tenths]),
+        bounds=Bounds(0, np.r_[available, targets]),
         constraints=[
             LinearConstraint(np.c_[kinds.T, np.zeros((classes, classes))], 1, totals // 2),
-            LinearConstraint(np.c_[kinds.T, np.eye(classes)], tenths),
+            LinearConstraint(np.c_[kinds.T, np.eye(classes)], targets),
             LinearConstraint(
-                np.r_[sizes, np.zeros(classes)], math.ceil(VALIDATION_SHARE * totals.sum() - 1e-9)
+                np.r_[sizes, np.zeros(classes)], math.ceil(share * totals.sum() - 1e-9)
             ),
         ],
         # A limit on nodes, not on seconds, so that the answer never depends on timing.

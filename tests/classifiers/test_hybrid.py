@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit, softmax
 
 from leafboard_classifiers.hybrid import mlp, search, space
-from leafboard_classifiers.hybrid.estimator import HybridANN
+from leafboard_classifiers.hybrid.estimator import FixedANN, HybridANN
 from leafboard_classifiers.hybrid.space import Structure
 from simulated import spectra
 
@@ -50,19 +50,28 @@ def test_a_search_that_repeats_itself_restarts_and_says_so(monkeypatch):
     assert "restarted" in model.diagnostics()["notes"][0]
 
 
+def test_random_search_has_the_same_budget_and_ignores_the_costs():
+    one, other = (
+        search.search("random", c, 40, 10, np.random.default_rng(0)) for c in (bowl, lambda s: 0)
+    )
+    assert len(one.costs) == 40
+    assert list(one.costs) == list(other.costs)
+
+
 def test_the_cube_covers_the_whole_space():
     points = np.random.default_rng(0).uniform(-1, 1, (2000, space.GENES))
     structures = [space.decode(p) for p in (*points, np.ones(space.GENES), -np.ones(space.GENES))]
     assert {len(s.neurons) for s in structures} == {1, 2, 3}
     assert {n for s in structures for n in s.neurons} == set(range(1, 26))
     assert {t for s in structures for t in s.transfers} == set(NUMPY_TRANSFERS)
+    assert {s.training for s in structures} == {"trainlm", "trainscg", "trainrp", "traingdm"}
 
 
 @pytest.mark.parametrize("transfer", NUMPY_TRANSFERS)
 @pytest.mark.parametrize("neurons", [(4,), (25, 3), (9, 17, 23)])
 def test_the_padded_network_equals_a_plain_one(transfer, neurons):
     rng = np.random.default_rng(0)
-    structure = Structure(neurons, (transfer,) * len(neurons))
+    structure = Structure(neurons, (transfer,) * len(neurons), "trainrp")
     padded = jax.tree.map(
         lambda w: rng.normal(0, 0.3, w.shape).astype("f4"),
         mlp.initial_weights(structure, 6, 3, rng),
@@ -74,16 +83,17 @@ def test_the_padded_network_equals_a_plain_one(transfer, neurons):
     np.testing.assert_allclose(mlp.probabilities(padded, structure, X), expected, atol=1e-5)
 
 
-def test_it_learns_what_no_line_can():
+@pytest.mark.parametrize("training", ["trainlm", "trainscg", "trainrp"])
+def test_it_learns_what_no_line_can(training):
     X = np.random.default_rng(0).uniform(-1, 1, (600, 2))
     y = X[:, 0] * X[:, 1] > 0
-    model = HybridANN(evaluations=10, random_state=0).fit(X[:400], y[:400])
+    model = FixedANN((10,), ("tansig",), training, random_state=0).fit(X[:400], y[:400])
     assert model.score(X[400:], y[400:]) > 0.9
 
 
 def test_other_structures_and_similar_folds_compile_nothing():
     X, y, _ = spectra()
-    HybridANN(evaluations=1, epochs=1, random_state=0).fit(X, y)
+    HybridANN(evaluations=20, epochs=1, random_state=0).fit(X, y)
     again = HybridANN(evaluations=15, epochs=2, random_state=1).fit(X[:-5], y[:-5])
     assert again.diagnostics()["compile_s"] == 0
 
@@ -93,6 +103,6 @@ def test_without_validation_it_searches_on_inner_folds_that_keep_groups_whole(mo
     seen, batch = [], mlp.Batch.of
     monkeypatch.setattr(mlp.Batch, "of", lambda rows, n: seen.append(rows.groups) or batch(rows, n))
     model = HybridANN(evaluations=2, epochs=5).fit(X, y, groups)
-    assert model.diagnostics()["notes"] == ["no usable validation set: searched by inner folds"]
+    assert model.diagnostics()["notes"] == ["no usable validation set: judged by inner folds"]
     assert len(seen) == 6
     assert all(not set(a) & set(b) for a, b in zip(seen[::2], seen[1::2], strict=True))

@@ -116,3 +116,19 @@ def test_an_epoch_takes_every_row_once_however_many_there_are():
     weights, history = train(ours, Rows(X, y), None, Schedule(1, 12, 0.0, None), rng)
     expected = log_loss(y, softmax(ours.logits(weights, X), axis=1))
     assert history.training_loss == pytest.approx([expected], rel=1e-5)
+
+
+@pytest.mark.parametrize(("name", "millions"), [("alexnet", 54.7), ("vgg16", 30.1)])
+def test_the_large_networks_have_the_published_sizes(name, millions):
+    model = program(models.conv_net, 327, 4, ARCHITECTURES[name], None).model
+    assert model.count_params() / 1e6 == pytest.approx(millions, abs=0.1)
+
+
+@pytest.mark.parametrize("name", ["cnn1", "gcn"])
+def test_the_attention_gate_favours_a_planted_band_range(name):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(1200, 64)), rng.integers(2, size=1200)
+    X[:, 24:32] += 0.5 * (2 * y[:, None] - 1)
+    model = create(name, attention="bands", epochs=10, patience=None, random_state=0).fit(X, y)
+    gate = np.array(model.diagnostics()["gate"])
+    assert gate[24:32].mean() > np.delete(gate, np.s_[24:32]).mean() + 0.1

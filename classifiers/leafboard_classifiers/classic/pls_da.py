@@ -5,7 +5,8 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from leafboard_classifiers.arrays import Floats, Mask
+from leafboard_classifiers.arrays import Floats
+from leafboard_classifiers.augmentation import Augment
 from leafboard_classifiers.base import DecisionClassifier, Rows, at_least, generator
 from leafboard_classifiers.splits import inner_folds
 
@@ -43,10 +44,20 @@ class PLSDA(DecisionClassifier):
         self.scale = scale
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Fit on values (rows, bands) and labels (rows,). Inner folds keep `groups` whole."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        augment: Augment | None = None,
+    ) -> Self:
+        """Fit on values (rows, bands) and labels (rows,).
+
+        Inner folds keep `groups` whole, and `augment` adds to the training side of each.
+        """
         rows = self._training_rows(X, y, groups)
-        components = self.components or self._choose_components(rows)
+        components = self.components or self._choose_components(rows, augment)
+        rows = rows.augmented(augment)
         model = fit_pls(rows.X, np.eye(len(self.classes_))[rows.y], components)
         self.weights_ = model.rotations.T @ model.loadings
         self.offsets_ = model.y_mean - model.x_mean @ self.weights_
@@ -58,23 +69,24 @@ class PLSDA(DecisionClassifier):
         scores: Floats = X @ self.weights_ + self.offsets_
         return scores
 
-    def _choose_components(self, rows: Rows) -> int:
+    def _choose_components(self, rows: Rows, augment: Augment | None) -> int:
         folds = inner_folds(rows.y, rows.groups, generator(self.random_state), _INNER_FOLDS)
         if not folds:
             components = min(_COMPONENTS_WITHOUT_FOLDS, self.max_components)
             self.diagnostics_["notes"].append(f"no inner folds: kept {components} components")
             return components
-        errors, squared = np.sum([self._held_out_errors(rows, held) for held in folds], axis=0)
+        splits = ((rows.take(~held).augmented(augment), rows.take(held)) for held in folds)
+        errors, squared = np.sum([self._held_out_errors(*split) for split in splits], axis=0)
         return int(np.lexsort((squared.round(9), errors))[0]) + 1
 
-    def _held_out_errors(self, rows: Rows, held: Mask) -> Floats:
+    def _held_out_errors(self, rows: Rows, held: Rows) -> Floats:
         """Misclassified rows and squared error for each number of components: (2, components)."""
-        targets = np.eye(len(self.classes_))[rows.y]
-        model = fit_pls(rows.X[~held], targets[~held], self.max_components)
-        latent = model.rotations @ (rows.X[held] - model.x_mean).T
+        one_hot = np.eye(len(self.classes_))
+        model = fit_pls(rows.X, one_hot[rows.y], self.max_components)
+        latent = model.rotations @ (held.X - model.x_mean).T
         responses = model.y_mean + np.cumsum(latent[:, :, None] * model.loadings[:, None], axis=0)
-        errors = (responses.argmax(axis=2) != rows.y[held]).sum(axis=1)
-        return np.array([errors, ((responses - targets[held]) ** 2).sum(axis=(1, 2))])
+        errors = (responses.argmax(axis=2) != held.y).sum(axis=1)
+        return np.array([errors, ((responses - one_hot[held.y]) ** 2).sum(axis=(1, 2))])
 
 
 class PLS(NamedTuple):

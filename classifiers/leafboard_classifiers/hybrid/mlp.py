@@ -1,26 +1,29 @@
 """One compiled MLP that can take any structure.
 
 The weights always have the size of the largest structure, and the structure is an argument, so
-a whole search compiles once. Rows lie along the last axis, which suits the CPU's vector units.
+a search compiles once for each training function. Rows lie along the last axis, which suits the
+CPU's vector units.
 """
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from jax.flatten_util import ravel_pytree
 
 from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.base import Rows
 from leafboard_classifiers.compiling import compiled
-from leafboard_classifiers.hybrid import rprop
+from leafboard_classifiers.hybrid.minimisers import MINIMISERS, Minimiser
 from leafboard_classifiers.hybrid.space import MOST_LAYERS, MOST_NEURONS, TRANSFERS, Structure
 
 Weights = list[tuple[Any, Any]]
 PREDICT_ROWS = 256
+_FIRST_WIDTHS = (5, 10, 15, 20, MOST_NEURONS)
 
 _TRANSFER: dict[str, Callable[[Array, Array], Array]] = {
     "satlins": lambda z, live: jnp.clip(z, -1, 1),
@@ -45,26 +48,32 @@ class Layout(NamedTuple):
         """The layout of a structure."""
         live = np.zeros((MOST_LAYERS, MOST_NEURONS, 1), np.float32)
         transfers = np.zeros(MOST_LAYERS, np.int32)
-        for layer, (width, name) in enumerate(zip(*structure, strict=True)):
+        for layer, (width, name) in enumerate(
+            zip(structure.neurons, structure.transfers, strict=True)
+        ):
             live[layer, :width] = 1
             transfers[layer] = TRANSFERS.index(name)
         return cls(live, transfers, np.int32(len(structure.neurons)))
 
 
 class Batch(NamedTuple):
-    """Values (bands, rows), one-hot targets (classes, rows) and each row's share of the mean."""
+    """Values (bands, rows), one-hot targets (classes, rows) and residuals' factors (1, rows)."""
 
     X: Any
     targets: Any
-    share: Any
+    factor: Any
 
     @classmethod
     def of(cls, rows: Rows, classes: int) -> "Batch":
         """The rows, padded with weightless ones so that similar folds share compiled code."""
         count = len(rows.X)
-        step = max(64, 2 ** (count.bit_length() - 4))
+        step = max(128, 2 ** (count.bit_length() - 4))
         padding = ((0, 0), (0, -count % step))
-        parts = (rows.X.T, np.eye(classes)[:, rows.y], np.full((1, count), 1 / count / classes))
+        parts = (
+            rows.X.T,
+            np.eye(classes)[:, rows.y],
+            np.full((1, count), (count * classes) ** -0.5),
+        )
         return cls(*(jax.device_put(np.pad(part, padding).astype(np.float32)) for part in parts))
 
 
@@ -89,41 +98,64 @@ def initial_weights(
 def forward(weights: Weights, layout: Layout, X: Array) -> Array:
     """Class probabilities (classes, rows) for values (bands, rows)."""
 
-    def hidden(layer: int, inputs: Array) -> Array:
-        kernel, bias = weights[layer]
-        live = layout.live[layer]
-        transfers = [_TRANSFER[name] for name in TRANSFERS]
-        out: Array = jax.lax.switch(
-            layout.transfers[layer], transfers, kernel @ inputs + bias, live
-        )
-        return out * jnp.asarray(live)
+    def transferred(layer: int, products: Array) -> Array:
+        live, transfers = layout.live[layer], [_TRANSFER[name] for name in TRANSFERS]
+        out = jax.lax.switch(layout.transfers[layer], transfers, products + weights[layer][1], live)
+        return jnp.multiply(out, live)
 
-    h = hidden(0, X)
+    def first_products(width: int) -> Array:
+        return jnp.pad(weights[0][0][:width] @ X, ((0, MOST_NEURONS - width), (0, 0)))
+
+    def deeper(layer: int, h: Array) -> Array:
+        return transferred(layer, weights[layer][0] @ h)
+
+    # The first layer is most of the work, so a narrow one computes only some of its rows.
+    narrowest = jnp.sum(layout.live[0].sum() > jnp.array(_FIRST_WIDTHS))
+    h = transferred(
+        0, jax.lax.switch(narrowest, [partial(first_products, w) for w in _FIRST_WIDTHS])
+    )
     for layer in range(1, MOST_LAYERS):
-        h = jax.lax.cond(layer < layout.depth, lambda h, i=layer: hidden(i, h), lambda h: h, h)
+        h = jax.lax.cond(layer < layout.depth, partial(deeper, layer), lambda h: h, h)
     kernel, bias = weights[-1]
     return jax.nn.softmax(kernel @ h + bias, axis=0)
 
 
-def squared_error(weights: Weights, layout: Layout, batch: Batch) -> Array:
-    """The mean squared error of the probabilities."""
-    return jnp.sum(batch.share * (forward(weights, layout, batch.X) - batch.targets) ** 2)
+def residuals(weights: Weights, layout: Layout, batch: Batch) -> Array:
+    """Residuals (classes, rows) whose squares add up to the mean squared error."""
+    errors: Array = batch.factor * (forward(weights, layout, batch.X) - batch.targets)
+    return errors
 
 
 def _train(
-    weights: Weights, layout: Layout, training: Batch, held: Batch, epochs: Array, rate: Array
+    minimiser: Minimiser,
+    weights: Weights,
+    layout: Layout,
+    training: Batch,
+    held: Batch,
+    epochs: Array,
+    rate: Array,
 ) -> tuple[Weights, Array]:
-    def epoch(_: Array, carry: Any) -> Any:
-        weights, state, best, lowest = carry
-        gradient = jax.grad(squared_error)(weights, layout, training)
-        weights, state = rprop.step(weights, gradient, state)
-        error = squared_error(weights, layout, held)
-        best = jax.tree.map(lambda new, old: jnp.where(error < lowest, new, old), weights, best)
-        return weights, state, best, jnp.fmin(error, lowest)
+    vector, unflatten = ravel_pytree(weights)
 
-    start = (weights, rprop.start(weights, rate), weights, jnp.float32(1))
-    _, _, best, lowest = jax.lax.fori_loop(0, epochs, epoch, start)
-    return best, lowest
+    def unfinished(carry: Any) -> Any:
+        _, _, epoch, (_, _, best_epoch) = carry
+        return (epoch < epochs) & (epoch - best_epoch < (minimiser.patience or epochs))
+
+    def one_epoch(carry: Any) -> Any:
+        vector, state, epoch, best = carry
+        vector, state = minimiser.step(
+            lambda v: residuals(unflatten(v), layout, training), vector, state
+        )
+        error = jnp.sum(residuals(unflatten(vector), layout, held) ** 2)
+        best = jax.tree.map(partial(jnp.where, error < best[1]), (vector, error, epoch + 1), best)
+        return vector, state, epoch + 1, best
+
+    start = (vector, minimiser.start(vector, rate), 0, (vector, jnp.float32(1), 0))
+    vector, lowest, _ = jax.lax.while_loop(unfinished, one_epoch, start)[3]
+    return unflatten(vector), lowest
+
+
+_TRAINERS = {name: partial(_train, minimiser) for name, minimiser in MINIMISERS.items()}
 
 
 @lru_cache(maxsize=32)
@@ -148,7 +180,9 @@ def train(
     """Train on whole batches. Returns the weights that do best on `held`, and their error."""
     weights = initial_weights(structure, len(training.X), len(training.targets), rng)
     settings = (np.int32(epochs), np.float32(learning_rate))
-    best, error = _run(_train, weights, Layout.of(structure), training, held, *settings)
+    best, error = _run(
+        _TRAINERS[structure.training], weights, Layout.of(structure), training, held, *settings
+    )
     return best, float(error)
 
 

@@ -28,6 +28,15 @@ class _Bees(BeesA.OriginalBeesA):
         return moved
 
 
+class _RandomSearch(Optimizer):
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.epoch, self.pop_size = _GENERATIONS, size
+
+    def evolve(self, epoch: int) -> None:
+        self.pop = self.generate_population(self.pop_size)
+
+
 # Steps are sized for the cube of `space.decode`, where a neuron is 0.08 and a transfer 0.29.
 OPTIMIZERS: dict[str, Callable[[int], Optimizer]] = {
     "hs": lambda size: _HarmonySearch(_GENERATIONS, size, c_r=0.9, pa_r=0.3),
@@ -35,6 +44,7 @@ OPTIMIZERS: dict[str, Callable[[int], Optimizer]] = {
     "ica": lambda size: ICA.OriginalICA(
         _GENERATIONS, size, empire_count=3, revolution_prob=0.3, revolution_step_size=0.5
     ),
+    "random": _RandomSearch,
 }
 
 

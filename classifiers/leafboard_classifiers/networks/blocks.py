@@ -1,6 +1,6 @@
 """Keras parts that the networks share: the convolutional trunk and channel attention."""
 
-from leafboard_classifiers.networks.architectures import Architecture, Conv, fewest_bands
+from leafboard_classifiers.networks.architectures import Architecture, Conv, Pool, fewest_bands
 from leafboard_classifiers.networks.backend import keras
 from leafboard_classifiers.networks.fast_layers import Conv1D, MaxPooling1D, Tensor
 
@@ -8,15 +8,15 @@ _NEIGHBOURHOOD = 5
 _REDUCTION = 16
 
 
-def trunk(spectra: Tensor, architecture: Architecture) -> Tensor:
+def trunk(spectra: Tensor, architecture: Architecture, attention: str | None) -> Tensor:
     """Feature maps (batch, positions, filters) of spectra (batch, bands, 1), padded if short."""
-    x = spectra
+    x = spectra if attention is None else spectra * attention_gate(spectra, attention)
     if (missing := fewest_bands(architecture) - x.shape[1]) > 0:
         x = keras.layers.ZeroPadding1D((missing // 2, missing - missing // 2))(x)
     for layer in architecture:
         if isinstance(layer, Conv):
             x = Conv1D(layer.filters, layer.kernel, activation="relu")(x)
-        else:
+        elif isinstance(layer, Pool):
             x = MaxPooling1D()(x)
     return x
 

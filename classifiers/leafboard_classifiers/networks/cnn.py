@@ -1,8 +1,6 @@
 """The convolutional networks of Benmouna et al. 2022 and 2023."""
 
-from typing import TYPE_CHECKING, Any, ClassVar
-
-from sklearn.utils._param_validation import StrOptions
+from typing import TYPE_CHECKING
 
 from leafboard_classifiers.networks.architectures import ARCHITECTURES
 from leafboard_classifiers.networks.estimator import Network
@@ -15,16 +13,7 @@ class ConvNet(Network):
     """A one-dimensional CNN, with optional channel attention in front.
 
     The defaults are the 2022 paper's training. `Network` describes the shared settings.
-
-    Args:
-        attention: "bands" gates each band, which is the 2023 paper's stated purpose. "literal"
-            follows its table, where the spectrum is one channel and gets one gain.
     """
-
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **Network._parameter_constraints,
-        "attention": [StrOptions({"bands", "literal"}), None],
-    }
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ from scipy.special import softmax
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from leafboard_classifiers.arrays import Floats
+from leafboard_classifiers.augmentation import Augment
 from leafboard_classifiers.base import ProbabilityClassifier, Validation, at_least, generator
 from leafboard_classifiers.networks.architectures import ARCHITECTURES, fewest_bands
 
@@ -22,6 +23,8 @@ class Network(ProbabilityClassifier):
 
     Attributes:
         architecture: The convolutional trunk, by name. Spectra too short for it are padded.
+        attention: Channel attention in front. "bands" gates each band, which is the 2023 paper's
+            stated purpose. "literal" follows its table: the spectrum is one channel, with one gain.
         epochs: The most epochs to train; all of them where there are no validation rows.
         batch_size: Rows in each step of Adam.
         learning_rate: Adam's step size.
@@ -38,6 +41,7 @@ class Network(ProbabilityClassifier):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **ProbabilityClassifier._parameter_constraints,
         "architecture": [StrOptions(set(ARCHITECTURES))],
+        "attention": [StrOptions({"bands", "literal"}), None],
         "epochs": [at_least(1)],
         "batch_size": [at_least(1)],
         "learning_rate": [Interval(Real, 0, None, closed="neither")],
@@ -45,6 +49,7 @@ class Network(ProbabilityClassifier):
         "random_state": ["random_state"],
     }
     architecture: str
+    attention: str | None
     epochs: int
     batch_size: int
     learning_rate: float
@@ -62,10 +67,12 @@ class Network(ProbabilityClassifier):
         y: ArrayLike,
         groups: ArrayLike | None = None,
         validation: Validation | None = None,
+        augment: Augment | None = None,
     ) -> Self:
         """Train on spectra (rows, bands) and labels (rows,).
 
         `validation` is a pair (X, y) to stop by. Without it, whole `groups` are held out.
+        `augment` adds to the rows that are left.
         """
         from leafboard_classifiers.compiling import compile_seconds
         from leafboard_classifiers.networks.training import Schedule, train
@@ -76,9 +83,13 @@ class Network(ProbabilityClassifier):
         else:
             rows, held = self._training_rows(X, y), None
         schedule = Schedule(self.epochs, self.batch_size, self.learning_rate, self.patience)
-        self.weights_, history = train(self._program(), rows, held, schedule, rng)
+        self.weights_, history = train(
+            self._program(), rows.augmented(augment), held, schedule, rng
+        )
         self._scores(rows.X[:1])  # Compiles prediction here, where it is counted.
 
+        if self.attention is not None:
+            self.diagnostics_["gate"] = self._program().mean_gate(self.weights_, rows.X).tolist()
         notes = self.diagnostics_["notes"]
         if held is None and self.uses_validation:
             notes.append(f"no usable validation set: trained a fixed {self.epochs} epochs")

@@ -40,6 +40,7 @@ class GraphNet(Network):
     def __init__(
         self,
         architecture: str = "cnn1",
+        attention: str | None = None,
         regions: int = 32,
         levels: Sequence[int] = (4, 8, 16),
         graph: str = "complete",
@@ -53,6 +54,7 @@ class GraphNet(Network):
         random_state: int | None = None,
     ) -> None:
         self.architecture = architecture
+        self.attention = attention
         self.regions = regions
         self.levels = levels
         self.graph = graph
@@ -77,4 +79,4 @@ class GraphNet(Network):
 
         trunk = (self.n_features_in_, len(self.classes_), ARCHITECTURES[self.architecture])
         head = (self.regions, tuple(self.levels), self.graph, self.width, self.dropout)
-        return program(graph_net, *trunk, *head)
+        return program(graph_net, *trunk, self.attention, *head)

@@ -1,8 +1,8 @@
 """The Keras models. Each maps spectra (batch, bands, 1) to logits (batch, classes)."""
 
-from leafboard_classifiers.networks.architectures import Architecture
+from leafboard_classifiers.networks.architectures import Architecture, Dense
 from leafboard_classifiers.networks.backend import keras
-from leafboard_classifiers.networks.blocks import attention_gate, trunk
+from leafboard_classifiers.networks.blocks import trunk
 from leafboard_classifiers.networks.graph import (
     GraphConvolution,
     NodeEmbedding,
@@ -14,11 +14,12 @@ from leafboard_classifiers.networks.graph import (
 def conv_net(
     bands: int, classes: int, architecture: Architecture, attention: str | None
 ) -> keras.Model:
-    """Optional attention, a trunk, and one dense layer over all its outputs."""
-    x = spectra = keras.Input((bands, 1))
-    if attention is not None:
-        x = x * attention_gate(x, attention)
-    x = keras.layers.Flatten()(trunk(x, architecture))
+    """A trunk, and dense layers over all its outputs."""
+    spectra = keras.Input((bands, 1))
+    x = keras.layers.Flatten()(trunk(spectra, architecture, attention))
+    for layer in architecture:
+        if isinstance(layer, Dense):
+            x = keras.layers.Dense(layer.units, activation="relu")(x)
     return keras.Model(spectra, keras.layers.Dense(classes)(x))
 
 
@@ -26,6 +27,7 @@ def graph_net(
     bands: int,
     classes: int,
     architecture: Architecture,
+    attention: str | None,
     regions: int,
     levels: tuple[int, ...],
     graph: str,
@@ -34,7 +36,7 @@ def graph_net(
 ) -> keras.Model:
     """A trunk, a pyramid of nodes, two graph convolutions, and their normalised average."""
     spectra = keras.Input((bands, 1))
-    x = NodeEmbedding()(Pyramid(regions, levels)(trunk(spectra, architecture)))
+    x = NodeEmbedding()(Pyramid(regions, levels)(trunk(spectra, architecture, attention)))
     adjacency = None if graph == "complete" else neighbour_adjacency(levels)
     for _ in range(2):
         x = GraphConvolution(width, adjacency)(x)

@@ -13,8 +13,9 @@ from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.compiling import compiled, counted
 from leafboard_classifiers.networks.backend import keras
 
-PREDICT_ROWS = 32
+PREDICT_ROWS = 12
 STEPS_AT_ONCE = 64
+_GATE_ROWS = 1024
 # Keras's own epsilon, so that training matches `keras.optimizers.Adam`.
 _ADAM = optax.scale_by_adam(eps=1e-7)
 
@@ -40,10 +41,7 @@ class Program:
     def __init__(self, model: keras.Model) -> None:
         self.model = model
         self._weights = Weights(
-            *(
-                [jax.ShapeDtypeStruct(v.shape, v.dtype) for v in variables]
-                for variables in (model.trainable_variables, model.non_trainable_variables)
-            )
+            _shapes(model.trainable_variables), _shapes(model.non_trainable_variables)
         )
         self._steps: dict[int, Any] = {}
 
@@ -81,6 +79,24 @@ class Program:
         blocks = padded.reshape(-1, PREDICT_ROWS, X.shape[1])
         parts = [self._forward(weights, block) for block in blocks]
         return np.concatenate(parts, dtype=np.float64)[: len(X)]
+
+    def mean_gate(self, weights: Weights, X: Floats) -> Floats:
+        """The attention gate, averaged over values (rows, bands): shape (bands,), or (1,)."""
+        own = {
+            id(v): w for v, w in zip(self.model.trainable_variables, weights.trainable, strict=True)
+        }
+        values = [own[id(variable)] for variable in self._gate[0].trainable_variables]
+        sample = np.resize(X[:: -(-len(X) // _GATE_ROWS)], (_GATE_ROWS, X.shape[1]))
+        return np.asarray(self._gate[1](values, sample.astype(np.float32)), dtype=np.float64)
+
+    @cached_property
+    def _gate(self) -> tuple[keras.Model, Any]:
+        gate = keras.Model(self.model.input, self.model.get_layer("gate").output)
+
+        def mean(values: list[Any], X: jax.Array) -> Any:
+            return gate.stateless_call(values, [], X[..., None])[0].mean(axis=(0, 2))
+
+        return gate, compiled(mean, _shapes(gate.trainable_variables), self._spectra(_GATE_ROWS))
 
     @cached_property
     def _forward(self) -> Any:
@@ -120,6 +136,10 @@ def program(build: Callable[..., keras.Model], *arguments: Any) -> Program:
     # Keras lists the variables that it left empty, to fill them when any later scope ends.
     keras.src.backend.common.global_state.set_global_attribute("uninitialized_variables", [])
     return Program(model)
+
+
+def _shapes(variables: list[keras.Variable]) -> list[jax.ShapeDtypeStruct]:
+    return [jax.ShapeDtypeStruct(variable.shape, variable.dtype) for variable in variables]
 
 
 def _initial_value(variable: keras.Variable, rng: np.random.Generator) -> Any:

@@ -1,0 +1,1 @@
+"""Preprocessing steps: scikit-learn transformers that know the band axis."""
