@@ -8,7 +8,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from threadpoolctl import threadpool_info
 
@@ -95,3 +95,14 @@ class Logged(Wrapped):
 
     def predict(self, X):
         return np.random.default_rng(self.random_state).choice(self.classes_, len(X))
+
+
+class Spy(TransformerMixin, BaseEstimator):
+    fitted_on = None
+
+    def fit(self, X, y=None):
+        Spy.fitted_on = X
+        return self
+
+    def transform(self, X):
+        return X

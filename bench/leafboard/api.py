@@ -11,36 +11,43 @@ from leafboard.errors import StudyError
 from leafboard.plan.trials import make_plan
 from leafboard.result import Result
 from leafboard.runner import run_plan
-from leafboard.study import Metric, Options, Protocol, Study
+from leafboard.study import Metric, Protocol
+from leafboard.study_file import resolve
 from leafboard_datasets import Dataset
 
 Column = str | ArrayLike | None
 
 
 def compare(
-    data: Any,
+    data: Any = None,
     y: ArrayLike | None = None,
     *,
+    study: str | os.PathLike[str] | None = None,
     groups: ArrayLike | None = None,
     label: str | None = None,
     group: str | None = None,
     split: Column = None,
     bands: str | None = None,
     classes: Sequence[Any] | None = None,
-    models: str | Sequence[Any] | Mapping[str, Any] = "quick",
+    models: str | Sequence[Any] | Mapping[str, Any] | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
+    preprocess: Any = None,
+    augment: int | Sequence[int] | None = None,
+    validation: float | None = None,
+    train_size: float | Sequence[float] | None = None,
     protocol: Protocol | None = None,
     folds: int | None = None,
-    repeats: int = 1,
-    seed: int = 0,
-    rank_by: Metric = "ccr",
+    repeats: int | None = None,
+    seed: int | None = None,
+    merge: Mapping[str, Sequence[Any]] | None = None,
+    rank_by: Metric | None = None,
     jobs: int | None = None,
     timeout: float | None = None,
     scheduler: str | None = None,
-    cache: bool = True,
+    cache: bool | None = None,
     out: str | os.PathLike[str] | None = None,
-    report: bool = True,
-    progress: bool = True,
+    report: bool | None = None,
+    progress: bool | None = None,
 ) -> Result:
     """Train and test classifiers on the same folds, and rank them.
 
@@ -48,6 +55,7 @@ def compare(
         data: An array (samples, bands), a DataFrame, a file or a built-in dataset's name; or a
             list of files, names and DataFrames.
         y: Each sample's class, where `data` has no label column.
+        study: A built-in study's name or a TOML file, which the other arguments override.
         groups: Each sample's plant, leaf or field. No group is ever on both sides of a split.
         label: The column that holds the classes.
         group: The column that holds the groups.
@@ -55,17 +63,24 @@ def compare(
         bands: The first and last band columns, as "400:1000".
         classes: Keep only these classes.
         models: Names, presets, "module:Class", "file.py:Class" and scikit-learn classifiers, in a
-            list, or in a dict whose keys name them.
-        settings: Settings by model, family or "all": `{"cnn3": {"epochs": 50}}`.
+            list, or in a dict whose keys name them. By default "quick".
+        settings: Settings by model, family or "all": `{"cnn3": {"epochs": 50}}`. A list of
+            values makes a grid.
+        preprocess: A chain, or a list of chains to compare. A chain is text such as "snv,d1", a
+            transformer, or a list of both.
+        augment: How many blends to add for each training spectrum.
+        validation: The share of the training fold for models that validate: 0.1 by default.
+        train_size: Train on this share of the whole dataset. The test rows stay the same.
         protocol: "given", "kfold" or "holdout". By default the given split, else k-fold.
         folds: The k of k-fold: 5 by default, or fewer where there are fewer groups.
         repeats: How often to repeat the protocol, with new folds and seeds.
-        seed: Decides every split and every model's randomness.
-        rank_by: The metric that ranks the candidates and that the paired tests compare.
+        seed: Decides every split and every model's randomness: 0 by default.
+        merge: Classes to score as one: `{"excess": ["day1", "day2"]}`.
+        rank_by: The metric that ranks, and that the paired tests compare: "ccr" by default.
         jobs: Worker processes, by default one for each core. It never changes a result.
         timeout: Seconds after which a trial is stopped.
         scheduler: The address of a Dask scheduler, whose workers then run the trials.
-        cache: Reuse finished trials, and keep new ones.
+        cache: Reuse finished trials, and keep new ones. On by default, like the last two.
         out: A folder for the records, CSV files and figures.
         report: Draw the figures in `out`.
         progress: Show progress on standard error.
@@ -73,34 +88,17 @@ def compare(
     Raises:
         ValueError: For bad input, before any training.
     """
-    study = Study.of(
-        data=_sources(data),
-        label=_either(y=y, label=label),
-        group=_either(groups=groups, group=group),
-        split=split,
-        bands=bands,
-        classes=classes,
-        models=_models(models),
-        settings=settings,
-        protocol=protocol,
-        folds=folds,
-        repeats=repeats,
-        seed=seed,
-        rank_by=rank_by,
-    )
-    options = Options.of(
-        jobs=jobs,
-        timeout=timeout,
-        scheduler=scheduler,
-        cache=cache,
-        out=out,
-        report=report,
-        progress=progress,
-    )
-    return run_plan(make_plan(study), options)
+    given = dict(locals())
+    given["data"], given["models"] = _sources(data), _models(models)
+    given["label"] = _either(y=given.pop("y"), label=label)
+    given["group"] = _either(groups=given.pop("groups"), group=group)
+    resolved, options = resolve(given.pop("study"), given)
+    return run_plan(make_plan(resolved), options)
 
 
-def _sources(data: Any) -> list[Any]:
+def _sources(data: Any) -> list[Any] | None:
+    if data is None:
+        return None
     whole = (str, os.PathLike, pd.DataFrame, Dataset)
     several = isinstance(data, list | tuple) and all(isinstance(part, whole) for part in data)
     return list(data) if several else [data]

@@ -15,6 +15,7 @@ from leafboard.report.terminal import console
 from leafboard.report.verdict import verdict
 from leafboard.score import across, tables
 from leafboard.score.leaderboard import leaderboard
+from leafboard.score.merged import merged
 from leafboard.score.outcome import outcomes
 from leafboard.score.standings import Standings
 from leafboard.store.folder import TABLES, RunFolder
@@ -28,7 +29,7 @@ class Result:
     """
 
     def __init__(self, run: Run) -> None:
-        self.run = run
+        self.run = run = merged(run)
         study = run.manifest["study"]
         self.standings = [
             Standings(truth, outcomes(run, truth), study["rank_by"], study["seed"])
@@ -64,6 +65,11 @@ class Result:
     def predictions(self) -> pd.DataFrame:
         """One row for each test of a sample by a candidate."""
         return self._table(tables.predictions)
+
+    @cached_property
+    def diagnostics(self) -> pd.DataFrame:
+        """One row for each trial that reported curves, a chosen structure or an attention gate."""
+        return self._table(tables.diagnostics)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from leafboard.errors import StudyError
-from leafboard_classifiers.errors import did_you_mean
+from leafboard_classifiers.splits import VALIDATION_SHARE
 
 Protocol = Literal["given", "kfold", "holdout"]
 PROTOCOLS: dict[Protocol, str] = {
@@ -26,14 +26,28 @@ Metric = Literal[
     "ccr", "recall", "specificity", "fp_rate", "precision", "f_score", "auc",
     "balanced_accuracy", "kappa", "mcc", "log_loss",
 ]  # fmt: skip
+_OBJECTS = ("data", "models", "label", "group", "split")
 LOWER_IS_BETTER = ("fp_rate", "log_loss")
 
 
-def _listed(value: Any) -> Any:
+def listed(value: Any) -> Any:
     """Let "a,b" stand for ["a", "b"]."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
     return value
+
+
+def _grid(value: Any) -> Any:
+    """Let one value stand for a list of it."""
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+T = TypeVar("T")
+OneOrMore = Annotated[list[T], BeforeValidator(_grid), Field(min_length=1)]
+Commas = Annotated[
+    list[T], BeforeValidator(lambda value: _grid(listed(value))), Field(min_length=1)
+]
+Share = Annotated[float, Field(gt=0, le=1)]
 
 
 class Checked(BaseModel):
@@ -48,11 +62,9 @@ class Checked(BaseModel):
             return cls(**{name: value for name, value in values.items() if value is not None})
         except ValidationError as error:
             fault = error.errors()[0]
-        name = ".".join(map(str, fault["loc"]))
+        name = ".".join(part for part in fault["loc"] if isinstance(part, str))
         if fault["type"] == "value_error":
             raise StudyError(str(fault["ctx"]["error"]))
-        if fault["type"] == "extra_forbidden":
-            raise StudyError(f'There is no setting "{name}".{did_you_mean(name, cls.model_fields)}')
         reason = fault["msg"].replace("Input", "it", 1)
         raise StudyError(f"{name} cannot be {fault['input']!r}: {reason}.")
 
@@ -60,18 +72,26 @@ class Checked(BaseModel):
 class Study(Checked):
     """Everything that decides a leaderboard. `leafboard.compare` describes each setting."""
 
-    data: list[Any] = Field(min_length=1)
+    MOST_CANDIDATES: ClassVar = 500
+
+    data: OneOrMore[Any]
     label: Any = None
     group: Any = None
     split: Any = None
     bands: str | None = None
-    classes: Annotated[list[str] | None, BeforeValidator(_listed)] = None
-    models: Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)] = ["quick"]
+    classes: Annotated[list[str] | None, BeforeValidator(listed)] = None
+    models: Commas[Any] = ["quick"]
     settings: dict[str, dict[str, Any]] = {}
+    file_settings: dict[str, dict[str, Any]] = {}
+    preprocess: OneOrMore[Any] = [""]
+    augment: Commas[Annotated[int, Field(ge=0, le=100)]] = [0]
+    validation: Commas[Annotated[float, Field(gt=0, lt=0.5)]] = [VALIDATION_SHARE]
+    train_size: Commas[Share | None] = [None]
     protocol: Protocol | None = None
     folds: int | None = Field(None, ge=2)
     repeats: int = Field(1, ge=1, le=1000)
     seed: int = Field(0, ge=0)
+    merge: dict[str, Commas[str]] = {}
     rank_by: Metric = "ccr"
 
     @model_validator(mode="after")
@@ -88,9 +108,10 @@ class Study(Checked):
                 return os.fspath(value)
             return None if value is None else {"object": type(value).__name__}
 
-        described = {name: value for name, value in vars(self).items() if name != "settings"}
-        described |= {name: named(described[name]) for name in ("label", "group", "split")}
-        return described | {name: list(map(named, described[name])) for name in ("data", "models")}
+        # Each candidate's settings and preprocessing are described in its own row.
+        described = self.model_dump(exclude={"settings", "file_settings", "preprocess", *_OBJECTS})
+        described |= {name: named(getattr(self, name)) for name in _OBJECTS[2:]}
+        return described | {name: list(map(named, getattr(self, name))) for name in _OBJECTS[:2]}
 
 
 class Options(Checked):

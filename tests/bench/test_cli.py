@@ -9,7 +9,7 @@ import pytest
 import simulated
 from command import leafboard
 from leafboard import Result
-from leafboard.cli.run import parse_settings
+from leafboard.cli.parsing import parse_settings
 
 COLUMNS = {
     "leaderboard": "dataset rank candidate model family preprocess settings status "
@@ -101,11 +101,20 @@ def test_bad_input_gets_a_short_message_and_exit_code_2(leaves, arguments, messa
 
 
 def test_settings_are_typed():
-    typed = ["a.x=1e-3", "a.y=False", "a.z=none", "b.py:B.x=(2,4)", "c.x=rbf", "c.y=a=b.c"]
+    typed = [
+        "a.x=1e-3",
+        "a.y=False",
+        "a.z=none",
+        "b.py:B.x=(2,4)",
+        "c.x=rbf",
+        "c.y=a=b.c",
+        "d.x=[none, bands,2]",
+    ]
     assert parse_settings(typed) == {
         "a": {"x": 0.001, "y": False, "z": None},
         "b.py:B": {"x": (2, 4)},
         "c": {"x": "rbf", "y": "a=b.c"},
+        "d": {"x": [None, "bands", 2]},
     }
 
 

@@ -58,7 +58,7 @@ def edit_model(new_line):
 def test_the_file_is_small_and_portable_and_knows_what_varies(file, recorded):
     text = file.read_text()
     content = json.loads(text)
-    assert len(text) < 3000
+    assert len(text) < 3200
     assert str(recorded) not in text
     assert content["datasets"]["leaves"]["source"] == "../leaves.csv"
     assert content["models"]["Mine"]["model"] == "../mine.py:Mine"

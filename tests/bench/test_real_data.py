@@ -16,5 +16,5 @@ def test_data_with_awkward_validation_sets_runs_and_says_so(shared):
     settings = {"all": {"epochs": 1, "evaluations": 1}}
     board = leafboard.compare(files, models=["cnn1", "ann-hs"], settings=settings).leaderboard
     assert set(board["status"]) == {"ok"}
-    assert board["note"][:2].str.contains("validation took over a fifth").all()
+    assert board["note"][:2].str.contains("validation took over 20%").all()
     assert board["note"][2:].str.contains("no usable validation set").all()

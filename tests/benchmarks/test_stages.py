@@ -9,13 +9,14 @@ from command import leafboard_process
 from leafboard.audit.dataset import audit
 from leafboard.audit.identical import first_copies
 from leafboard_classifiers import create
+from leafboard_classifiers.preprocessing.chain import fit_chain, parse_chain
 from leafboard_datasets import load
 
 SHORT = {
     "lda": {},
     "svm": {},
     "pls-da": {},
-    "ann-ica": {"evaluations": 4},
+    "ann-ica-fixed": {},
     "cnn1": {"epochs": 1},
     "attention-cnn": {"epochs": 1},
     "gcn": {"epochs": 1},
@@ -49,6 +50,13 @@ def test_load(stage, file, reader):
     stage(f"load: {reader.__name__}", lambda: reader(file))
 
 
+def test_preprocess(stage, file):
+    dataset = load(file)
+    stage(
+        "preprocess: paper", lambda: fit_chain(parse_chain("paper"), dataset.X, None, dataset.axis)
+    )
+
+
 def test_audit(stage, file):
     dataset = load(file)
     stage("audit", lambda: audit(dataset, first_copies(dataset.X), None))
@@ -64,7 +72,7 @@ def test_model(stage, file, name, step):
         "fit": lambda: model.fit(dataset.X, dataset.labels),
         "predict": lambda: model.predict(dataset.X),
     }
-    stage(f"{step} {name}", work[step], warm=(name, step) == ("ann-ica", "fit"))
+    stage(f"{step} {name}", work[step], warm=(name, step) == ("ann-ica-fixed", "fit"))
 
 
 def test_score(stage, stored):

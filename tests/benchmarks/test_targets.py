@@ -72,7 +72,10 @@ def test_cnn_sweep(timed, stack, layout):
 
 def train_ours(structure):
     batches = [mlp.Batch.of(Rows(SCALED[:n], CODES[:n]), 3) for n in (1128, 113)]
-    return mlp.train(structure, *batches, EPOCHS, 0.001, np.random.default_rng(0))[1]
+    # The peers train by a first-order method too.
+    return mlp.train(
+        structure._replace(training="trainrp"), *batches, EPOCHS, 0.001, np.random.default_rng(0)
+    )[1]
 
 
 def train_sklearn(structure):
@@ -92,7 +95,9 @@ def train_keras(structure):
         "satlins": "hard_tanh", "radbas": lambda z: keras.ops.exp(-z * z), "softmax": "softmax",
         "purelin": None, "tansig": "tanh", "logsig": "sigmoid", "poslin": "relu",
     }  # fmt: skip
-    hidden = [keras.layers.Dense(n, transfers[name]) for n, name in zip(*structure, strict=True)]
+    hidden = [
+        keras.layers.Dense(n, transfers[name]) for n, name in zip(*structure[:2], strict=True)
+    ]
     model = keras.Sequential([*hidden, keras.layers.Dense(3, "softmax")])
     model.compile("adam", "mse")
     model.fit(SCALED, np.eye(3, dtype="f4")[CODES], 1128, EPOCHS, verbose=0, shuffle=False)
@@ -116,6 +121,17 @@ def test_structure_search(timed, name):
         "ANN search: seconds a structure", name, lambda: run(train), rounds, STRUCTURES, False
     )
     assert found.costs == expected
+
+
+@pytest.mark.parametrize("bands", [327, 2001])
+def test_default_search(timed, bands):
+    X, y, _ = simulated.spectra(rows=3871 + 971, bands=bands, effect=0.3)
+    model, held = create("ann-ica", random_state=0), (X[3871:], y[3871:])
+
+    def fit():
+        model.fit(X[:3871], y[:3871], validation=held)
+
+    timed("A default search on 3,871 rows: seconds", f"{bands} bands", fit, 1, warm=False)
 
 
 def test_cost_of_a_trial(timed, figures, tmp_path):

@@ -29,7 +29,7 @@ def calibrate(group, folder):
     leafboard.compare(
         "indian-pines", group=group, models=models, settings=SETTINGS, folds=3, out=folder
     )
-    baseline = from_run(folder, 10, None, Options())
+    baseline = from_run(folder, 20, None, Options())
     (data,), rows, rng = datasets_of(baseline), held_rows(baseline), np.random.default_rng(0)
     alarms = np.zeros(len(SEEDS), dtype=bool)
     for (_, name), row in rows.items():
@@ -41,11 +41,11 @@ def calibrate(group, folder):
         ccr, caught = row.figures[0], 0
         for _, values, tests in runs:
             hits = np.rint(values * tests).astype(int)[1:]
-            spoilt = rng.multivariate_hypergeometric(hits, round(ccr.detects(10) * ccr.tests))
+            spoilt = rng.multivariate_hypergeometric(hits, round(ccr.detects(20) * ccr.tests))
             caught += fails(row.figures, np.r_[np.sum(hits - spoilt), hits - spoilt] / tests)
         print(
             f"{name}: held {ccr.value:.1%}, spread {100 * ccr.spread:.1f}, "
-            f"detects {100 * ccr.detects(10):.1f} points, caught {caught} of {len(SEEDS)}"
+            f"detects {100 * ccr.detects(20):.1f} points, caught {caught} of {len(SEEDS)}"
         )
     print(f"--group {group}: false alarms {alarms.sum()} of {len(SEEDS)}")
 

@@ -26,7 +26,7 @@ def baseline(
     out: Annotated[Path, option("FILE", "The baseline to write.")],
     seeds: Annotated[
         int, typer.Option(min=3, metavar="N", help="Runs of each model that depends on the seed.")
-    ] = 10,
+    ] = 20,
     tolerance: Tolerance = None,
     jobs: Jobs = None,
     timeout: Timeout = None,

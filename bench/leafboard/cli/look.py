@@ -41,20 +41,26 @@ def inspect(
 
 
 def list_all() -> None:
-    """List the classifiers, presets, protocols and built-in datasets."""
+    """List the classifiers, presets, preprocessing steps, protocols, studies and datasets."""
     with command():
         from leafboard.report.terminal import console, table
         from leafboard.study import PROTOCOLS
+        from leafboard.study_file import BUILT_IN_STUDIES, read
         from leafboard_classifiers import PRESETS, entries
+        from leafboard_classifiers.preprocessing.chain import CHAINS, STEPS
         from leafboard_datasets import BUILT_IN
 
         classifiers = [(e.name, e.family, e.input, e.summary) for e in entries().values()]
         presets = {name: ", ".join(members) for name, members in PRESETS.items()}
-        datasets = [(name, f"{d.description} {d.credit}") for name, d in BUILT_IN.items()]
+        steps = [(":".join([n, *map(str.upper, s.arguments)]), s.summary) for n, s in STEPS.items()]
+        studies = [(name, read(name)["description"]) for name in BUILT_IN_STUDIES]
+        datasets = [(name, f"{d.description}; {d.credit}") for name, d in BUILT_IN.items()]
         for section in (
             table(["Classifier", "Family", "Input", "Method"], classifiers),
             table(["Preset", "Classifiers"], [*presets.items(), ("all", "every one above")]),
+            table(["Step", "Method"], [*steps, ("paper", CHAINS["paper"])]),
             table(["Protocol", "Split"], PROTOCOLS.items()),
+            table(["Study", "Comparison"], studies),
             table(["Dataset", "Content"], datasets),
         ):
             console().print(section, "")

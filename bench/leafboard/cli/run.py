@@ -1,52 +1,69 @@
 """`leafboard run`."""
 
-import ast
 import hashlib
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from leafboard.cli.common import Bands, Classes, Group, Jobs, Label, Split, Timeout, command, option
-from leafboard.errors import StudyError
+from leafboard.cli.parsing import parse_merges, parse_settings, split_sources
 
 if TYPE_CHECKING:
     from leafboard.plan.trials import Plan
 
 _RESULTS = Path("leafboard-results")
-_WORDS = {"true": True, "false": False, "none": None, "null": None}
+Text = str | None
+Texts = list[str] | None
+Count = int | None
 
 
 def run(
-    data: Annotated[list[str], typer.Argument(metavar="DATA...", help="Files or built-in names.")],
+    data: Annotated[
+        Texts,
+        typer.Argument(metavar="DATA...", help="Files or built-in names, and perhaps a study."),
+    ] = None,
+    study: Annotated[
+        Text, option("NAME", "A built-in study or a TOML file. Flags override it.")
+    ] = None,
     label: Label = None,
     group: Group = None,
     split: Split = None,
     bands: Bands = None,
     classes: Classes = None,
     models: Annotated[
-        list[str] | None,
-        option("A,B", "Names, presets, module:Class or file.py:Class. Default: quick.", "--models"),
+        Texts, option("A,B", "Names, presets, module:Class or file.py:Class. Default: quick.")
     ] = None,
     assignments: Annotated[
-        list[str] | None,
-        option("MODEL.PARAM=VALUE", 'Change a setting. MODEL may be a family or "all".', "--set"),
+        Texts,
+        option(
+            "MODEL.PARAM=VALUE",
+            'Change a setting. MODEL may be a family or "all"; [A,B] tries each value.',
+            "--set",
+        ),
+    ] = None,
+    preprocess: Annotated[
+        Texts, option("STEP,STEP", 'A chain of steps, or "paper". Repeat it to compare chains.')
+    ] = None,
+    augment: Annotated[Text, option("N,N", "Add N blends for each training spectrum.")] = None,
+    validation: Annotated[Text, option("SHARE", "Of the training fold. Default: 0.1.")] = None,
+    train_size: Annotated[
+        Text, option("SHARE,SHARE", "Train on this share of all the data.")
     ] = None,
     protocol: Annotated[
-        str | None, option("NAME", "given, kfold or holdout. Default: given, else kfold.")
+        Text, option("NAME", "given, kfold or holdout. Default: given, else kfold.")
     ] = None,
-    folds: Annotated[int | None, option("K", "Folds of kfold. Default: 5.")] = None,
-    repeats: Annotated[int | None, option("R", "Repeat the protocol with new seeds.")] = None,
-    seed: Annotated[int | None, option("N", "Seeds all splits and models. Default: 0.")] = None,
+    folds: Annotated[Count, option("K", "Folds of kfold. Default: 5.")] = None,
+    repeats: Annotated[Count, option("R", "Repeat the protocol with new seeds.")] = None,
+    seed: Annotated[Count, option("N", "Seeds all splits and models. Default: 0.")] = None,
+    merge: Annotated[Texts, option("NAME=A,B", "Score these classes as one.")] = None,
     rank_by: Annotated[
-        str | None, option("METRIC", "Such as f_score, auc, kappa or log_loss. Default: ccr.")
+        Text, option("METRIC", "Such as f_score, auc or log_loss. Default: ccr.")
     ] = None,
     jobs: Jobs = None,
     timeout: Timeout = None,
-    scheduler: Annotated[
-        str | None, option("ADDRESS", "Run the trials on this Dask scheduler's workers.")
-    ] = None,
+    scheduler: Annotated[Text, option("ADDRESS", "Run on this Dask scheduler's workers.")] = None,
     no_cache: Annotated[
         bool, typer.Option("--no-cache", help="Neither reuse finished trials nor keep them.")
     ] = False,
@@ -59,64 +76,29 @@ def run(
 
     Exits with 1 if a model failed or timed out, and with 2 on bad input.
     """
+    flags = dict(locals())
     with command():
         from leafboard.plan.trials import make_plan
         from leafboard.report.terminal import console, say
         from leafboard.runner import run_plan
-        from leafboard.study import Options, Study
+        from leafboard.study_file import BUILT_IN_STUDIES, resolve
 
-        study = Study.of(
-            data=data,
-            label=label,
-            group=group,
-            split=split,
-            bands=bands,
-            classes=classes,
-            models=None if models is None else ",".join(models),
-            settings=parse_settings(assignments or []),
-            protocol=protocol,
-            folds=folds,
-            repeats=repeats,
-            seed=seed,
-            rank_by=rank_by,
-        )
-        options = Options.of(
-            jobs=jobs,
-            timeout=timeout,
-            scheduler=scheduler,
-            cache=not no_cache,
-            report=not no_report,
-        )
-        plan = make_plan(study)
-        out = out or _default_folder(plan)
+        flags["data"], file = split_sources(data or [], flags.pop("study"), BUILT_IN_STUDIES)
+        flags["models"] = models and ",".join(models)
+        flags["settings"] = parse_settings(flags.pop("assignments") or [])
+        flags["merge"] = merge and parse_merges(merge)
+        flags |= {name: False if flags.pop(f"no_{name}") else None for name in ("cache", "report")}
+        settings, options = resolve(file, flags)
+        plan = make_plan(settings)
+        out = options.out or _default_folder(plan)
         result = run_plan(plan, options.model_copy(update={"out": out}))
         say(f"Results are in {out}\n")
         console().print(result)
     raise typer.Exit(0 if result.ok else 1)
 
 
-def parse_settings(assignments: list[str]) -> dict[str, dict[str, Any]]:
-    """Settings by model, from each MODEL.PARAM=VALUE."""
-    settings: dict[str, dict[str, Any]] = {}
-    for assignment in assignments:
-        match = re.fullmatch(r"\s*([^=]+)\.(\w+)\s*=(.*)", assignment)
-        if match is None:
-            raise StudyError(
-                f'--set "{assignment}" is not MODEL.PARAM=VALUE, as in cnn1.epochs=50.'
-            )
-        settings.setdefault(match[1], {})[match[2]] = _value(match[3].strip())
-    return settings
-
-
-def _value(text: str) -> Any:
-    try:
-        return _WORDS[text.lower()] if text.lower() in _WORDS else ast.literal_eval(text)
-    except (ValueError, SyntaxError):
-        return text
-
-
 def _default_folder(plan: "Plan") -> Path:
     """The same study always gets the same folder, and another study another."""
-    digest = hashlib.sha256("".join(sorted(trial.key for trial in plan.trials)).encode())
-    name = re.sub(r"[^\w-]+", "_", plan.datasets[0].dataset.name)[:60]
-    return _RESULTS / f"{name}-{digest.hexdigest()[:6]}"
+    facts = (sorted(trial.key for trial in plan.trials), plan.study.merge, plan.study.rank_by)
+    name = re.sub(r"[^\w-]+", "_", plan.datasets[0].dataset.name).strip("_")[:60] or "data"
+    return _RESULTS / f"{name}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:6]}"

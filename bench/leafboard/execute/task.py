@@ -5,15 +5,14 @@ import pickle
 import random
 import time
 import warnings
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from leafboard.store.record import Record
 from leafboard_classifiers.arrays import Floats, Ints, Labels
-
-if TYPE_CHECKING:
-    from leafboard_classifiers.candidate import CandidateModel
+from leafboard_classifiers.candidate import CandidateModel
+from leafboard_classifiers.splits import subsample
 
 
 class Samples(NamedTuple):
@@ -24,33 +23,34 @@ class Samples(NamedTuple):
     y: Ints
     classes: Labels
     groups: Labels | None
+    axis: Floats | None
 
 
 class Task(NamedTuple):
-    """A pickled classifier, the rows to test, any given validation rows, and the seed."""
+    """A pickled model, the rows to test, any given validation rows, the seed and the train size."""
 
     pickled: bytes
     test: Ints
     validation: Ints | None
     seed: int
+    train_size: float | None
 
 
-def unpack(task: Task) -> "CandidateModel":
+def unpack(task: Task) -> CandidateModel:
     """The task's unfitted model, with everything that it needs imported."""
-    from leafboard_classifiers.candidate import CandidateModel
-
-    model = CandidateModel(pickle.loads(task.pickled), random_state=task.seed)
+    model: CandidateModel = pickle.loads(task.pickled)
     model.import_heavy_modules()
     return model
 
 
 def perform(task: Task, samples: Samples) -> Record:
-    """Train on every row but the test rows, and predict those."""
+    """Train on rows other than the test rows, and predict those."""
     model = unpack(task)
+    model.random_state, model.axis = task.seed, samples.axis
     # For plug-ins that draw from the global generators.
     random.seed(task.seed)
     np.random.seed(task.seed)  # noqa: NPY002
-    train = np.delete(np.arange(len(samples.y)), task.test)
+    train = _training_rows(task, samples)
     X, y = samples.X[train], samples.classes[samples.y[train]]
     groups = None if samples.groups is None else samples.groups[train]
     validation = None if task.validation is None else np.isin(train, task.validation)
@@ -74,6 +74,7 @@ def perform(task: Task, samples: Samples) -> Record:
     return Record(
         status="ok",
         notes=list(dict.fromkeys(notes)),
+        trained_on=len(train),
         predicted=_codes(predicted, samples.classes),
         scores=None if scores is None else _in_class_order(scores, model.classes_, samples.classes),
         probabilities=probabilities,
@@ -90,6 +91,18 @@ def describe(problem: BaseException | str) -> str:
     text = " ".join(str(problem).split())
     text = text if len(text) <= 300 else f"{text[:300]}..."
     return f"{type(problem).__name__}: {text}".removesuffix(": ")
+
+
+def _training_rows(task: Task, samples: Samples) -> Ints:
+    rows = np.delete(np.arange(len(samples.y)), task.test)
+    if task.train_size is None:
+        return rows
+    given = rows[:0] if task.validation is None else task.validation
+    rows = np.setdiff1d(rows, given)
+    groups = None if samples.groups is None else samples.groups[rows]
+    share = task.train_size * len(samples.y) / len(rows)
+    kept = subsample(samples.y[rows], groups, share, np.random.default_rng(task.seed))
+    return np.union1d(rows[kept], given)
 
 
 def _codes(labels: Labels, classes: Labels) -> Ints:

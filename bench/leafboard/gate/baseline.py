@@ -33,10 +33,14 @@ class HeldDataset(_Part):
 
 
 class HeldModel(_Part):
-    """What `--models` calls a candidate, and what `--set` changed, as Python literals."""
+    """What `--models` calls a candidate, what `--set` changed (as literals), and its treatment."""
 
     model: str
     settings: dict[str, str]
+    preprocess: str
+    augment: int = Field(ge=0)
+    validation: float
+    train_size: float | None
 
 
 class Figure(_Part):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,21 +10,33 @@ from leafboard.errors import StudyError
 from leafboard.gate.baseline import FORMAT_VERSION, Baseline, Figure, HeldDataset, HeldModel
 from leafboard.gate.replay import candidate_of, datasets_of, replay, written_folds
 from leafboard.gate.tolerance import spreads, tolerances
-from leafboard.plan.candidates import Candidate
+from leafboard.plan.candidates import Candidate, Treatment
 from leafboard.plan.trials import SplitDataset
 from leafboard.report.terminal import say
+from leafboard.score.merged import merged
 from leafboard.score.outcome import Outcome, outcomes
 from leafboard.store.folder import RunFolder
 from leafboard.store.run import Run, Truth
 from leafboard.study import Options
 from leafboard_classifiers.arrays import Floats, Ints
 
-_STUDY = ("label", "group", "split", "bands", "classes", "protocol", "folds", "repeats", "seed")
+_STUDY = (
+    "label",
+    "group",
+    "split",
+    "bands",
+    "classes",
+    "protocol",
+    "folds",
+    "repeats",
+    "seed",
+    "merge",
+)
 
 
 def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options) -> Baseline:
     """A baseline for the ok rows of a stored run, which serves as the first seed."""
-    run = RunFolder(folder).read()
+    run = merged(RunFolder(folder).read())
     found = [outcome for truth in run.truths.values() for outcome in outcomes(run, truth)]
     first = [outcome for outcome in found if outcome.status == "ok"]
     if not first:
@@ -37,10 +50,10 @@ def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options
     baseline = Baseline(
         format="leafboard baseline",
         format_version=FORMAT_VERSION,
-        study={name: study[name] for name in _STUDY if study[name] is not None},
+        study={name: study[name] for name in _STUDY if study[name] not in (None, {})},
         seeds=seeds,
         tolerance=tolerance,
-        models={o.name: HeldModel(model=o.row["source"], settings=o.row["set"]) for o in first},
+        models={o.name: _held_model(o.row) for o in first},
         datasets={truth.name: _held(truth, source) for truth, source in sources},
         figures=[],
     ).moved(folder / run.manifest["working_directory"], Path())
@@ -134,9 +147,17 @@ def _held(truth: Truth, source: str) -> HeldDataset:
     return HeldDataset(source=source, fingerprint=truth.facts["fingerprint"], folds=folds)
 
 
+def _held_model(row: dict[str, Any]) -> HeldModel:
+    treatment = {field: row[field] for field in Treatment._fields}
+    return HeldModel(model=row["source"], settings=row["set"], **treatment)
+
+
 def _refuse_objects(run: Run, held: list[Outcome]) -> None:
     study = run.manifest["study"]
-    if any(isinstance(part, dict) for part in (*study["data"], *map(study.get, _STUDY))):
+    if any(
+        isinstance(part, dict)
+        for part in (*study["data"], study["label"], study["group"], study["split"])
+    ):
         raise StudyError("That run's data was in memory. A baseline needs files and column names.")
     if objects := [outcome.name for outcome in held if outcome.row["source"] is None]:
         raise StudyError(

@@ -9,13 +9,16 @@ import pandas as pd
 
 from leafboard.errors import StudyError
 from leafboard.gate.baseline import Baseline, HeldModel
-from leafboard.plan.candidates import Candidate, candidates
+from leafboard.plan.candidates import Candidate, Treatment, make_candidate
 from leafboard.plan.folds import Fold
+from leafboard.plan.models import Model
 from leafboard.plan.trials import SplitDataset, assemble_plan, load_datasets, split_dataset
 from leafboard.runner import finished_trials
+from leafboard.score.merged import merged
 from leafboard.score.outcome import Outcome, outcomes
 from leafboard.store.run import Run
 from leafboard.study import Options, Study
+from leafboard_classifiers import find
 from leafboard_classifiers.arrays import Ints, Labels
 
 
@@ -54,7 +57,8 @@ def candidate_of(name: str, held: HeldModel) -> Candidate:
             f"{name} has a setting that is not a plain value, which a baseline cannot hold. "
             "Put it in a class of your own, and name that as file.py:Class."
         ) from None
-    return candidates([(name, held.model)], {name: settings})[0]
+    model = Model(replace(find(held.model), name=name), held.model, settings)
+    return make_candidate(model, Treatment(*(getattr(held, field) for field in Treatment._fields)))
 
 
 def replay(
@@ -71,7 +75,7 @@ def replay(
     trials = [trial for plan in plans for trial in plan.trials]
     options = options.model_copy(update={"cache": False})
     records = {trial.key: record for trial, record in finished_trials(trials, options)}
-    runs = [replace(Run.planned(plan), records=records) for plan in plans]
+    runs = [merged(replace(Run.planned(plan), records=records)) for plan in plans]
     return [outcomes(run, *run.truths.values())[0] for run in runs]
 
 

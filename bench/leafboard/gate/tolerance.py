@@ -6,7 +6,7 @@ from scipy import special
 from leafboard_classifiers.arrays import Floats, Ints
 
 FALSE_ALARMS = 0.03
-MISSES = 0.01
+CATCHES, CONFIDENCE = 0.95, 0.99
 CCR_FLOOR = 0.005
 RECALL_FLOOR = 0.02
 
@@ -43,9 +43,10 @@ def tolerances(runs: Floats, tests: Ints, varying_models: int) -> Floats:
 
 
 def detectable(tolerance: float, spread: float, seeds: int, tests: int) -> float:
-    """The smallest drop that fails the gate on all but MISSES of the seeds."""
+    """The smallest drop that is caught on CATCHES of the seeds, by CONFIDENCE of the baselines."""
     if not spread:
         return float(np.floor(tolerance * tests + 1e-3) + 1) / tests
-    return float(
-        tolerance + special.stdtrit(seeds - 1, 1 - MISSES) * spread * np.sqrt(1 + 1 / seeds)
-    )
+    # The one-sided normal tolerance factor.
+    root = np.sqrt(seeds)
+    factor = special.nctdtrit(seeds - 1, special.ndtri(CATCHES) * root, CONFIDENCE) / root
+    return float(tolerance + factor * spread)

@@ -1,36 +1,55 @@
-"""From model names and estimators to candidates: the rows of a leaderboard."""
+"""Candidates, the rows of a leaderboard: each model with each treatment of its training data."""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import cloudpickle
 
 from leafboard.errors import StudyError
+from leafboard.plan.models import Model, resolve_models
 from leafboard.store.identity import model_digest
-from leafboard_classifiers import PRESETS, Entry, create, entries, find
-from leafboard_classifiers.errors import did_you_mean
+from leafboard.study import Study
+from leafboard_classifiers import Entry, create
+from leafboard_classifiers.candidate import CandidateModel
+from leafboard_classifiers.preprocessing.chain import parse_chain
+from leafboard_classifiers.splits import VALIDATION_SHARE
+
+_LONGEST_NAME = 90
+
+
+class Treatment(NamedTuple):
+    """What is done to the training fold. `preprocess` is a chain's text, or a list of steps."""
+
+    preprocess: Any = ""
+    augment: int = 0
+    validation: float = VALIDATION_SHARE
+    train_size: float | None = None
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A classifier with its settings, ready to travel to a worker.
+    """A classifier with its settings and its treatment, ready to travel to a worker.
 
     Attributes:
-        source: The text that named it, or None for an object.
-        changed: The settings that the study changed.
+        treatment: Its `Treatment`, as JSON values.
+        source: The text that named it, or None if it or a step was given as an object.
+        changed: The settings that the study changed, as Python literals.
         settings: All its settings, as JSON values.
+        steps: Its unfitted preprocessing.
         digest: Covers its settings and code, where those can be pinned down.
     """
 
     name: str
     entry: Entry
+    treatment: Treatment
     source: str | None
-    changed: dict[str, Any]
+    changed: dict[str, str]
     settings: dict[str, Any]
+    steps: list[Any]
     pickled: bytes
     digest: str | None
 
@@ -40,73 +59,54 @@ class Candidate:
             "candidate": self.name,
             "model": self.entry.name,
             "family": self.entry.family,
-            "preprocess": "",
+            **self.treatment._asdict(),
             "settings": self.settings,
             "digest": self.digest,
             "source": self.source,
-            "set": {name: repr(_plain(value)) for name, value in self.changed.items()},
+            "set": self.changed,
         }
 
 
-def candidates(models: Sequence[Any], settings: Mapping[str, Mapping[str, Any]]) -> list[Candidate]:
-    """One candidate for each name, member of a preset, estimator or (name, estimator) pair.
-
-    `settings` is keyed by a model's name, by a family, or by "all". The last two reach every
-    model that has the setting, and the narrowest key wins.
-    """
-    asked = list(_entries(models))
-    unused = {(key, setting) for key, values in settings.items() for setting in values}
-    made = []
-    for spelling, entry in asked:
-        accepted = create(entry).get_params()
-        chosen = {}
-        for key in ("all", entry.family, spelling or entry.name, entry.name):
-            for setting, value in settings.get(key, {}).items():
-                if setting in accepted or key in (spelling, entry.name):
-                    chosen[setting] = value
-                    unused.discard((key, setting))
-        made.append(_candidate(entry, spelling, chosen))
-    for key, setting in sorted(unused):
-        if key == "all" or any(entry.family == key for _, entry in asked):
-            raise StudyError(f'--set {key}.{setting}: none of those models has "{setting}".')
-        names = [entry.name for _, entry in asked]
+def candidates(study: Study) -> list[Candidate]:
+    """Every combination of a study's models, settings and treatments, each with its own name."""
+    models = resolve_models(study.models, [study.file_settings, study.settings])
+    grid = product(study.preprocess, study.augment, study.validation, study.train_size)
+    treatments = [Treatment(*point) for point in grid]
+    if len(models) * len(treatments) > Study.MOST_CANDIDATES:
         raise StudyError(
-            f'--set {key}.{setting}: "{key}" is not in this run.{did_you_mean(key, names)} '
-            f"Its models: {', '.join(names)}."
+            f"The grid has {len(models) * len(treatments):,} candidates, and the limit is "
+            f"{Study.MOST_CANDIDATES:,}. List fewer values."
         )
-    return _uniquely_named(made)
+    return _uniquely_named([make_candidate(*pair) for pair in product(models, treatments)])
 
 
-def _entries(models: Sequence[Any]) -> Iterator[tuple[str | None, Entry]]:
-    """Each model's entry, with the text that asked for it, if any."""
-    presets = {**PRESETS, "all": tuple(entries())}
-    seen: set[str] = set()
-    for model in models:
-        if isinstance(model, str):
-            names = [name for name in presets.get(model, [model]) if name not in seen]
-            seen.update(names)
-            yield from ((name, find(name)) for name in names)
-        elif isinstance(model, Entry):
-            yield None, model
-        elif isinstance(model, tuple):
-            name, estimator = str(model[0]), model[1]
-            if isinstance(estimator, str):
-                yield estimator, replace(find(estimator), name=name)
-            else:
-                yield None, Entry(name, estimator)
-        else:
-            name = getattr(model, "__name__", type(model).__name__)
-            yield None, Entry(name, model)
-
-
-def _candidate(entry: Entry, source: str | None, changed: dict[str, Any]) -> Candidate:
-    estimator = create(entry, **changed)
+def make_candidate(model: Model, treatment: Treatment) -> Candidate:
+    """The candidate, named after its model."""
+    entry, chain = model.entry, treatment.preprocess
+    parts = list(chain) if isinstance(chain, list | tuple) else [chain]
+    steps = [s for part in parts for s in (parse_chain(part) if isinstance(part, str) else [part])]
+    if strays := [step for step in steps if not hasattr(step, "fit_transform")]:
+        raise StudyError(
+            f"preprocess holds {strays[0]!r}, which is neither a step nor a transformer."
+        )
+    text = ",".join(part if isinstance(part, str) else _as_text(part) for part in parts)
+    estimator = create(entry, **model.changed)
+    wrapped = CandidateModel(estimator, None, steps, treatment.augment, treatment.validation)
     try:
-        pickled = cloudpickle.dumps(estimator)
+        pickled = cloudpickle.dumps(wrapped)
     except Exception as error:
         raise StudyError(f"{entry.name} cannot be sent to a worker process: {error}") from error
-    settings = json.loads(json.dumps(estimator.get_params(deep=False), default=_as_text))
-    return Candidate(entry.name, entry, source, changed, settings, pickled, model_digest(estimator))
+    return Candidate(
+        name=entry.name,
+        entry=entry,
+        treatment=treatment._replace(preprocess=text if steps else ""),
+        source=model.source if all(isinstance(part, str) for part in parts) else None,
+        changed={name: repr(_plain(value)) for name, value in model.changed.items()},
+        settings=json.loads(json.dumps(estimator.get_params(deep=False), default=_as_text)),
+        steps=steps,
+        pickled=pickled,
+        digest=model_digest(wrapped),
+    )
 
 
 def _plain(value: Any) -> Any:
@@ -120,18 +120,25 @@ def _as_text(value: Any) -> Any:
 
 
 def _uniquely_named(made: list[Candidate]) -> list[Candidate]:
-    """Tell namesakes apart by the settings in which they differ, else by number."""
+    """Tell namesakes apart by what differs between them, else by number."""
     named, taken = [], Counter[str]()
     for candidate in made:
-        namesakes = [other.settings for other in made if other.name == candidate.name]
+        namesakes = [_traits(other) for other in made if other.name == candidate.name]
         differences = ", ".join(
-            f"{setting}={value}"
-            for setting, value in candidate.settings.items()
-            if any(other.get(setting) != value for other in namesakes)
+            trait
+            for key, trait in _traits(candidate).items()
+            if any(o.get(key) != trait for o in namesakes)
         )
-        name = f"{candidate.name}({differences})" if 0 < len(differences) < 60 else candidate.name
+        name = f"{candidate.name}({differences})"
+        name = name if differences and len(name) <= _LONGEST_NAME else candidate.name
         taken[name] += 1
         named.append(
             replace(candidate, name=name if taken[name] == 1 else f"{name} #{taken[name]}")
         )
     return named
+
+
+def _traits(candidate: Candidate) -> dict[str, str]:
+    values = {**candidate.treatment._asdict(), **candidate.settings}
+    traits = {key: f"{key}={'none' if value is None else value}" for key, value in values.items()}
+    return {**traits, "preprocess": candidate.treatment.preprocess or "raw"}

@@ -15,8 +15,10 @@ from leafboard.errors import StudyError
 from leafboard.execute.task import Samples, Task
 from leafboard.plan.candidates import Candidate, candidates
 from leafboard.plan.folds import Fold, choose_protocol, make_folds
+from leafboard.plan.refusals import refuse_unfit
 from leafboard.study import Protocol, Study
 from leafboard_classifiers.arrays import Ints, Labels
+from leafboard_classifiers.preprocessing.step import Step
 from leafboard_datasets import Dataset, load
 
 
@@ -59,18 +61,34 @@ class Trial:
     @property
     def cost(self) -> float:
         """A guess at its length, only for ordering trials."""
-        return self.candidate.entry.cost * self.data.samples.X.size
+        return (
+            self.candidate.entry.cost
+            * self.data.samples.X.size
+            * (1 + self.candidate.treatment.augment)
+        )
 
     @cached_property
     def task(self) -> Task:
         """What a worker needs, beside the samples."""
-        return Task(self.candidate.pickled, self.fold.test, self.fold.validation, self.seed)
+        return Task(
+            self.candidate.pickled,
+            self.fold.test,
+            self.fold.validation,
+            self.seed,
+            self.candidate.treatment.train_size,
+        )
 
     @cached_property
     def key(self) -> str:
         """Names the trial by its data, candidate, fold and seed, in this study or in another."""
         dataset, candidate = self.data.dataset, self.candidate
-        facts = [dataset.name, dataset.fingerprint, candidate.name, candidate.settings]
+        facts = [
+            dataset.name,
+            dataset.fingerprint,
+            candidate.name,
+            candidate.settings,
+            candidate.treatment,
+        ]
         fold = [self.fold.repeat, self.fold.number, self.fold.validation is None, self.seed]
         digest = hashlib.sha256(json.dumps([facts, fold]).encode())
         digest.update(self.fold.test.astype("<i8").tobytes())
@@ -90,8 +108,10 @@ class Plan:
 
 def make_plan(study: Study) -> Plan:
     """Load, check and split everything, without training anything."""
-    chosen = candidates(study.models, study.settings)
+    chosen = candidates(study)
     datasets = [split_dataset(dataset, study) for dataset in load_datasets(study)]
+    for data in datasets:
+        refuse_unfit(data.dataset, data.folds, chosen, study)
     plan = assemble_plan(study, datasets, chosen)
     if not plan.trials:
         (name, model), reason = next(iter(plan.skipped.items()))
@@ -104,7 +124,9 @@ def assemble_plan(study: Study, datasets: list[SplitDataset], chosen: list[Candi
     trials, skipped = [], {}
     for data in datasets:
         for candidate in chosen:
-            if candidate.entry.input == "spectra" and data.dataset.axis is None:
+            if (
+                candidate.entry.input == "spectra" or _has_own_steps(candidate)
+            ) and data.dataset.axis is None:
                 reason = "needs spectra, and these features lie on no band axis"
                 skipped[data.dataset.name, candidate.name] = reason
             else:
@@ -143,9 +165,15 @@ def split_dataset(dataset: Dataset, study: Study, folds: list[Fold] | None = Non
         groups: Labels | None = dataset.groups[units]
     else:
         groups = None if len(set(units)) == len(units) else units
-    samples = Samples(dataset.fingerprint, dataset.X, y, _as_labels(list(code)), groups)
+    samples = Samples(
+        dataset.fingerprint, dataset.X, y, _as_labels(list(code)), groups, dataset.axis
+    )
     folds = folds or make_folds(dataset, y, units, study)
     return SplitDataset(dataset, samples, copies, units, choose_protocol(dataset, study), folds)
+
+
+def _has_own_steps(candidate: Candidate) -> bool:
+    return any(isinstance(step, Step) for step in candidate.steps)
 
 
 def _as_labels(classes: list[str]) -> Labels:

@@ -18,6 +18,8 @@ _COLUMNS: dict[str, Any] = {
     "dataset": "str",
     "rank": "Int64",
     **dict.fromkeys(["candidate", "model", "family", "preprocess", "settings", "status"], "str"),
+    "augment": int,
+    "train_size": float,
     **{f"{metric}{end}": float for metric in METRICS for end in ("", "_low", "_high")},
     **dict.fromkeys(["group_ccr", "majority_ccr", "corrected"], float),
     "tied_with_best": "boolean",

@@ -1,5 +1,6 @@
 """The tables of detail behind a dataset's leaderboard."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -32,14 +33,16 @@ def folds(standings: Standings) -> pd.DataFrame:
         for (repeat, fold), record in outcome.records.items():
             tested = len(truth.tests[repeat, fold])
             row = {**_row(outcome), **vars(record), "repeat": repeat, "fold": fold}
-            row |= {"train": len(truth.y) - tested, "test": tested}
+            row |= {"train": record.trained_on, "test": tested}
             if record.status == "ok":
                 sums = sums_by(Predictions.of(truth, {(repeat, fold): record}))
                 row |= {name: value[0] for name, value in values(sums).items()}
             rows.append({**row, "note": "; ".join(record.notes)})
     names = ["repeat", "fold", "status", "train", "test", *METRICS, *TIMINGS, "peak_mb"]
     table = pd.DataFrame(rows, columns=[*_ROW, *names, "parameters", "note"])
-    return table.astype({**dict.fromkeys([*TIMINGS, "peak_mb"], float), "parameters": "Int64"})
+    return table.astype(
+        {**dict.fromkeys([*TIMINGS, "peak_mb"], float), "train": "Int64", "parameters": "Int64"}
+    )
 
 
 def pairs(standings: Standings) -> pd.DataFrame:
@@ -50,6 +53,17 @@ def pairs(standings: Standings) -> pd.DataFrame:
     ]
     figures = ["difference", "difference_low", "difference_high", "p_value"]
     return pd.DataFrame(rows, columns=[*_ROW, "other", "metric", *figures])
+
+
+def diagnostics(standings: Standings) -> pd.DataFrame:
+    """What each trial's classifier reported about its fit, as JSON."""
+    rows = [
+        (standings.truth.name, name, *fold, json.dumps(record.diagnostics))
+        for name, outcome in standings.ok.items()
+        for fold, record in outcome.records.items()
+        if record.diagnostics
+    ]
+    return pd.DataFrame(rows, columns=[*_ROW, "repeat", "fold", "diagnostics"])
 
 
 def confusion(standings: Standings) -> pd.DataFrame:

@@ -54,6 +54,12 @@ def _path(trial: "Trial") -> Path | None:
     if trial.candidate.digest is None:
         return None
     samples, task = trial.data.samples, trial.task
-    facts = (samples.fingerprint, trial.candidate.digest, task.seed, task.validation is None)
+    facts = (
+        samples.fingerprint,
+        trial.candidate.digest,
+        task.seed,
+        task.validation is None,
+        task.train_size,
+    )
     key = hashlib.sha256(repr(facts).encode() + task.test.astype("<i8").tobytes()).hexdigest()
     return cache_folder() / "trials" / key[:2] / f"{key[2:40]}.leafboard.npz"

@@ -12,7 +12,16 @@ from leafboard.store.files import replacing
 from leafboard.store.record import Record
 from leafboard.store.run import FORMAT_VERSION, Run, Truth
 
-TABLES = ("leaderboard", "per_class", "folds", "confusion", "predictions", "pairs", "summary")
+TABLES = (
+    "leaderboard",
+    "per_class",
+    "folds",
+    "confusion",
+    "predictions",
+    "diagnostics",
+    "pairs",
+    "summary",
+)
 _OURS = ("run.json", "records", "figures", *(f"{table}.csv" for table in TABLES))
 
 

@@ -25,6 +25,8 @@ LIBRARIES = (
     "keras",
     "optax",
     "mealpy",
+    "chemotools",
+    "PyWavelets",
 )
 _IN_EVERY_DIGEST = {"leafboard_classifiers", "sklearn", *LIBRARIES, *sys.stdlib_module_names}
 

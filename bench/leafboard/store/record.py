@@ -20,6 +20,7 @@ class Record:
 
     Attributes:
         notes: Why it is not ok, or what the classifier had to say.
+        trained_on: The rows that the model was given, validation rows included.
         predicted: Class codes for the test rows, shape (rows,).
         scores: Shape (rows, classes), where the classifier has any.
         probabilities: Whether the scores are probabilities and not decision values.
@@ -29,6 +30,7 @@ class Record:
 
     status: Status
     notes: list[str] = field(default_factory=list)
+    trained_on: int | None = None
     predicted: Ints | None = None
     scores: Floats | None = None
     probabilities: bool = False

@@ -1,0 +1,43 @@
+"""Settings that do not suit a dataset, found before any training."""
+
+from collections.abc import Sequence
+
+from leafboard.errors import StudyError
+from leafboard.plan.candidates import Candidate
+from leafboard.plan.folds import Fold
+from leafboard.score.merged import merged_names
+from leafboard.study import Study
+from leafboard_classifiers.preprocessing.chain import fit_chain
+from leafboard_classifiers.preprocessing.step import Step
+from leafboard_datasets import Dataset
+
+_ROWS_TO_TRY = 500
+# Whole groups seldom make exactly the share that a protocol aims for.
+_TRAIN_SIZE_SLACK = 0.1
+
+
+def refuse_unfit(
+    dataset: Dataset, folds: Sequence[Fold], chosen: Sequence[Candidate], study: Study
+) -> None:
+    """Raise a StudyError for a merge, a training size or a chain that cannot work here."""
+    merged_names(dataset.name, list(dataset.classes), study.merge)
+    available = 1 - min(len(fold.test) for fold in folds) / len(dataset.X)
+    for size in filter(None, study.train_size):
+        if size > available + _TRAIN_SIZE_SLACK:
+            raise StudyError(
+                f"--train-size {size:g} is a share of all of {dataset.name}, but its test rows "
+                f"leave only {available:.2f}."
+            )
+    chains = {candidate.treatment.preprocess: candidate.steps for candidate in chosen}
+    for text, steps in chains.items():
+        if steps and dataset.axis is not None and all(isinstance(step, Step) for step in steps):
+            try:
+                # Only to see whether it can be fitted. Each trial fits its own.
+                fit_chain(
+                    steps, dataset.X[:: -(-len(dataset.X) // _ROWS_TO_TRY)], None, dataset.axis
+                )
+            except ValueError as error:
+                raise StudyError(
+                    f"--preprocess {text} does not suit {dataset.name}: {error}.\n"
+                    "Choose other steps, or --preprocess none."
+                ) from None

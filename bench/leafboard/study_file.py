@@ -1,0 +1,105 @@
+"""Study files: the settings of `leafboard run` in TOML, your own or built in."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from leafboard.errors import StudyError
+from leafboard.study import Options, Study, listed
+from leafboard_classifiers import PRESETS
+from leafboard_classifiers.errors import did_you_mean
+from leafboard_datasets import BUILT_IN
+
+BUILT_IN_STUDIES = {
+    path.stem: path for path in sorted(Path(__file__).with_name("studies").glob("*.toml"))
+}
+
+
+def resolve(file: str | os.PathLike[str] | None, given: dict[str, Any]) -> tuple[Study, Options]:
+    """A study and its options. What is `given`, and not None, overrides the file."""
+    given = {name: value for name, value in given.items() if value is not None}
+    stored = {} if file is None else read(file)
+    stored.pop("description", None)
+    settings = stored.pop("settings", {})
+    if "models" in given and "models" in stored:
+        # The file's settings for a model that was taken out no longer apply.
+        dropped = _names(stored["models"]) - _names(given["models"])
+        settings = {key: values for key, values in settings.items() if key not in dropped}
+    if "protocol" in given:
+        stored.pop("folds", None)
+    if "folds" in given:
+        stored.pop("protocol", None)
+    values = stored | given
+    if "data" not in values:
+        raise StudyError(
+            "There is no data to run on. Give a file, or try: leafboard run indian-pines"
+        )
+    options = {name: values.pop(name) for name in Options.model_fields if name in values}
+    return Study.of(**values, file_settings=settings), Options.of(**options)
+
+
+def read(file: str | os.PathLike[str]) -> dict[str, Any]:
+    """A file's checked settings, with its paths made usable from the working directory."""
+    path = BUILT_IN_STUDIES.get(str(file), Path(file))
+    if not path.is_file():
+        raise StudyError(
+            f'There is no study "{file}".{did_you_mean(str(file), BUILT_IN_STUDIES)} '
+            "Give a TOML file, or a name from `leafboard list`."
+        )
+    try:
+        stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        stored = {name.replace("-", "_"): value for name, value in stored.items()}
+        _check(stored)
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise StudyError(f"{file} is not TOML in UTF-8: {error}.") from None
+    except StudyError as error:
+        raise StudyError(f"{file}: {error}") from None
+    return _anchored(stored, path.parent)
+
+
+def _check(stored: dict[str, Any]) -> None:
+    known = {*Study.model_fields, *Options.model_fields, "description"} - {"file_settings"}
+    for name in stored.keys() - known:
+        raise StudyError(f'There is no setting "{name}".{did_you_mean(name, known)}')
+    Options.of(**{name: value for name, value in stored.items() if name in Options.model_fields})
+    own = {name: value for name, value in stored.items() if name in Study.model_fields}
+    study = Study.of(**{"data": ["any"], **own})
+    if not all(isinstance(name, str) for name in (*study.data, *study.models)):
+        raise StudyError("data and models must be names in quotes.")
+
+
+def _anchored(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
+    def anchor(path: str) -> str:
+        return str(folder / Path(path).expanduser())
+
+    def model(name: str) -> str:
+        file, _, attribute = name.rpartition(":")
+        return f"{anchor(file)}:{attribute}" if file.endswith(".py") else name
+
+    changes: dict[str, Any] = {}
+    if "data" in stored:
+        sources = stored["data"] if isinstance(stored["data"], list) else [stored["data"]]
+        changes["data"] = [source if source in BUILT_IN else anchor(source) for source in sources]
+    if "models" in stored:
+        changes["models"] = [model(name) for name in listed(stored["models"])]
+    if "out" in stored:
+        changes["out"] = anchor(stored["out"])
+    changes["settings"] = {
+        model(key): {name: _with_none(value) for name, value in values.items()}
+        for key, values in stored.get("settings", {}).items()
+    }
+    return stored | changes
+
+
+def _with_none(value: Any) -> Any:
+    """TOML has no null, so "none" stands for it."""
+    if isinstance(value, list):
+        return [_with_none(item) for item in value]
+    return None if isinstance(value, str) and value.lower() == "none" else value
+
+
+def _names(models: Any) -> set[str]:
+    texts = [model for model in listed(models) if isinstance(model, str)]
+    names = {name for text in texts for name in PRESETS.get(text, [text])}
+    return names | {name.rpartition(":")[2] for name in names}
