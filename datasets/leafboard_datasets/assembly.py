@@ -21,7 +21,7 @@ def assemble(
     labels = choose_label(table, label, required=labelled)
     parts, split_notes = choose_split(table, split)
     groups, group_notes = choose_group(table, group, labels, taken=_columns(labels, parts))
-    features = choose_features(table, bands, taken=_columns(labels, groups, parts))
+    features = choose_features(table, bands or table.bands, taken=_columns(labels, groups, parts))
     others = set(range(len(table.headers))) - {*features.columns, *_columns(labels, groups, parts)}
     kept, row_notes = _complete_rows(table, [role for role in (labels, groups, parts) if role])
     X, features, kept, value_notes = read_values(table, features, kept)
@@ -30,7 +30,7 @@ def assemble(
     return Dataset(
         name=table.name,
         X=X,
-        samples=np.flatnonzero(kept),
+        samples=np.flatnonzero(kept) if table.positions is None else table.positions[kept],
         labels=labels.values[kept] if labels else None,
         groups=groups.values[kept] if groups else None,
         split=parts.values[kept] if parts else None,

@@ -1,4 +1,4 @@
-"""The datasets that ship inside the package."""
+"""The datasets that have a name: they ship inside the package, or are downloaded once."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -7,6 +7,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
+from leafboard_datasets.downloads import DOWNLOADS, read_download
 from leafboard_datasets.in_memory import from_frame
 from leafboard_datasets.table import Table
 from leafboard_datasets.tomato_sim import simulate
@@ -25,6 +26,10 @@ BUILT_IN: Mapping[str, BuiltIn] = {
         description="1,600 AVIRIS pixels of 8 kinds of crop and cover in 33 fields, 200 bands",
         credit="Baumgardner, Biehl and Landgrebe 2015, doi:10.4231/R7RX991C, CC BY 3.0",
     ),
+    "myrtle-rust": BuiltIn(
+        description="680 leaf spectra of lemon myrtle in 3 classes, 201 bands; a download",
+        credit="Heim et al. 2018, doi:10.1111/ppa.12830, MIT",
+    ),
     "tomato-sim": BuiltIn(
         description="1,625 simulated patches of 400 leaves on 20 plants over 4 days, 327 bands",
         credit="made by leafboard; no evidence of any method's accuracy",
@@ -34,6 +39,8 @@ BUILT_IN: Mapping[str, BuiltIn] = {
 
 def read_built_in(name: str) -> Table:
     """The table of a name in `BUILT_IN`."""
+    if name in DOWNLOADS:
+        return read_download(name)
     if name == "tomato-sim":
         return replace(from_frame(simulate()), name=f"{name} (simulated)", source=name)
     resource = files("leafboard_datasets") / "data" / f"{name}.npz"

@@ -20,6 +20,7 @@ class Dataset:
         name: What the leaderboard calls it.
         X: Finite values, shape (samples, bands).
         samples: Each sample's position in its source, from 0. Leaving rows out keeps the numbers.
+            For a cube it is row * columns + column, of the pixel or of a patch's first one.
         labels: Each sample's class, as text. None for unlabelled data.
         groups: The unit (a plant, a field) that each sample came from, as text.
         split: A given split: all of "train", "validation" and "test", or all fold numbers.

@@ -15,9 +15,10 @@ from charset_normalizer import from_bytes
 from leafboard_datasets.blocks import BlockParser
 from leafboard_datasets.errors import DataError
 from leafboard_datasets.layout import Block, tabulate
+from leafboard_datasets.limits import check_bytes
+from leafboard_datasets.listing import listing_header
 from leafboard_datasets.table import Table
 
-MAX_BYTES = 4_000_000_000
 BLOCK = 8_000_000
 
 # A few words among digits are too little to tell more code pages apart: offering more turns
@@ -30,7 +31,7 @@ _DELIMITERS = "\t;|, "
 def read_delimited(path: Path, label: str | None) -> Table:
     """The table in a text file, which may be gzipped. `label` is the label's name, if known."""
     try:
-        _check_bytes(path, path.stat().st_size)
+        check_bytes(path, path.stat().st_size)
         with io.TextIOWrapper(_open(path), _encoding(path)) as text:
             table = tabulate(_Text(path, text), label)
     except (EOFError, gzip.BadGzipFile, zlib.error, UnicodeError, csv.Error) as error:
@@ -46,14 +47,6 @@ def _open(path: Path) -> BinaryIO:
     return cast(BinaryIO, gzip.open(path)) if zipped else path.open("rb")
 
 
-def _check_bytes(path: Path, size: int) -> None:
-    if size > MAX_BYTES:
-        raise DataError(
-            f"{path.name} holds more than the limit of {MAX_BYTES / 1e9:g} GB of text. "
-            "Keep fewer rows, bands or decimals."
-        )
-
-
 def _encoding(path: Path) -> str:
     match = from_bytes(_telling_bytes(path), cp_isolation=_ENCODINGS, threshold=1).best()
     if match is None:
@@ -65,7 +58,7 @@ def _telling_bytes(path: Path) -> bytes:
     """The first stretch that is not plain ASCII: a lone accent may follow megabytes of digits."""
     with _open(path) as file:
         while (sample := file.read(2**18)).isascii() and sample and b"\0" not in sample:
-            _check_bytes(path, file.tell())
+            check_bytes(path, file.tell())
         # Stop between characters, and on an even length for UTF-16.
         while not sample[-2:].isascii() and len(sample) < 2**18 + 999 and (more := file.read(2)):
             sample += more
@@ -74,6 +67,10 @@ def _telling_bytes(path: Path) -> bytes:
 
 def _delimiter(lines: list[str]) -> str:
     """Sniff the longest run of numbers, since titles and remarks have punctuation of their own."""
+    starts = [line[:1000] for line in lines[:30]]
+    for mark in _DELIMITERS:  # A list of files has no such run.
+        if listing_header(list(csv.reader(starts, delimiter=mark))) is not None:
+            return mark
     runs = re.findall(rf"[-+.\deE{_DELIMITERS}]+", "".join(lines).replace('"', ""))
     spectrum = max(runs, key=lambda run: len(re.findall(r"\d+", run[:1000])), default="")
     sniffer = csv.Sniffer()

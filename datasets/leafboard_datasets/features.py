@@ -65,8 +65,7 @@ def choose_features(table: Table, bands: str | None, taken: Collection[int]) -> 
         _check_one_family(table, found)
         features = _along_axis(table, found[0])
     else:
-        free = [j for j in range(len(table.headers)) if j not in taken]
-        features = Features([j for j in free if _is_measurement(table, j)])
+        features = Features(measurements(table, taken))
         _check_not_long(table, features)
     if not features.columns:
         raise DataError(
@@ -74,6 +73,11 @@ def choose_features(table: Table, bands: str | None, taken: Collection[int]) -> 
             f"{not_bands(table)}. Name the first and the last with --bands FIRST:LAST."
         )
     return features
+
+
+def measurements(table: Table, taken: Collection[int]) -> list[int]:
+    """The columns that could be named features."""
+    return [j for j in range(len(table.headers)) if j not in taken and _is_measurement(table, j)]
 
 
 def _in_range(table: Table, bands: str, taken: Collection[int]) -> Features:

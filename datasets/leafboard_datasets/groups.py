@@ -43,9 +43,13 @@ def _by_default(
     usable = [role for role in found if role not in copies]
     if named in usable:
         return named, notes
-    if not usable:
+    if usable:
+        unit = _outermost(table, usable)
+    elif table.group is not None:
+        # Even where it repeats the label: one cube for each class must be refused, not split.
+        unit = from_column(table, "group", table.group)
+    else:
         return None, notes
-    unit = _outermost(table, usable)
     notes.append(
         f"{unit.title} is a sampling unit, so it is the group; --group none turns that off."
     )

@@ -8,6 +8,7 @@ import numpy as np
 from leafboard_datasets.bands import families, parse_band
 from leafboard_datasets.cells import EMPTY, SPREADSHEET_ERROR, as_number, is_number
 from leafboard_datasets.errors import DataError
+from leafboard_datasets.listing import listing_header
 from leafboard_datasets.names import counted, key
 
 Rows = list[list[str]]
@@ -31,8 +32,10 @@ class Header:
 
 def find_header(head: Rows, source: str) -> Header:
     """The header of a sheet that has one sample in each row."""
-    at = _header_row(head, source)
-    header = _below_names(head, at)
+    listing = listing_header(head)
+    at = _header_row(head, source) if listing is None else listing
+    # In a list of files, a row without numbers is a file like any other, and not the units.
+    header = Header(head[at], at + 1) if at == listing else _below_names(head, at)
     titles = sum(map(any, head[:at]))
     notes = (f"Skipped {counted(titles, 'line')} above the header.",) if titles else ()
     names = _aligned(header.names, [row for row in head[header.start :] if any(row)])

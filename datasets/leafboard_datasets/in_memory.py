@@ -15,11 +15,11 @@ from leafboard_datasets.table import Table, check_size
 _BLOCK_CELLS = 2_000_000
 
 
-def from_frame(frame: pd.DataFrame) -> Table:
+def from_frame(frame: pd.DataFrame, source: str = "The DataFrame") -> Table:
     """A DataFrame's columns, after the levels of its index that have a name of their own."""
     if frame.empty:
-        raise DataError(f"The DataFrame has shape {frame.shape}. It needs rows and columns.")
-    check_size("The DataFrame", frame.size)
+        raise DataError(f"{source} has shape {frame.shape}. It needs rows and columns.")
+    check_size(source, frame.size)
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(levels) if levels else frame
     headers = to_text(pd.Series([_innermost(name) for name in frame.columns], dtype=object))
@@ -30,7 +30,7 @@ def from_frame(frame: pd.DataFrame) -> Table:
     step = max(_BLOCK_CELLS // len(headers), 1)
     blocks = [cells.slice(start, step) for start in range(0, len(cells), step)]
     rows = np.arange(len(frame))
-    return Table("data", "The DataFrame", headers.tolist(), blocks, rows, decimal_mark(typed))
+    return Table("data", source, headers.tolist(), blocks, rows, decimal_mark(typed))
 
 
 def from_array(values: ArrayLike) -> Table:
@@ -43,8 +43,18 @@ def from_array(values: ArrayLike) -> Table:
             f"X[{row}, {column}] is {X[row, column]}, and every value must be finite. "
             "Fill it, or leave out that row or band."
         )
-    frame = pd.DataFrame(X, columns=range(1, X.shape[1] + 1), copy=False)
-    return replace(from_frame(frame), source="X")
+    return from_spectra("X", pd.DataFrame(), X, np.arange(X.shape[1]) + 1)
+
+
+def from_spectra(source: str, facts: pd.DataFrame, X: NDArray[Any], axis: NDArray[Any]) -> Table:
+    """Spectra of shape (samples, len(axis)), after the columns of `facts` about each."""
+    native = X.astype(X.dtype.newbyteorder("="), copy=False)
+    if not np.isfinite(axis).all():
+        raise DataError(f"{source} has a gap in its axis. Give every band a position.")
+    bands = to_text(pd.Series(axis.astype(axis.dtype.newbyteorder("="))))
+    spectra = pd.DataFrame(native, columns=bands, copy=False)
+    table = from_frame(pd.concat([facts.reset_index(drop=True), spectra], axis=1), source)
+    return replace(table, bands=f"{bands[0]}:{bands[-1]}")
 
 
 def _matrix(values: ArrayLike) -> NDArray[np.float64]:

@@ -23,6 +23,8 @@ def choose_label(table: Table, choice: Choice, required: bool) -> Role | None:
     label = find_role(table, "label", choice)
     if label is None and table.label is not None:
         label = from_column(table, "label", table.label)
+    if label is None and required and table.unlabelled:
+        raise DataError(f"{table.source} has no labels. {table.unlabelled}")
     if label is None and required:
         raise DataError(
             f'{table.source} has no filled column called "label". Name the one that holds the '

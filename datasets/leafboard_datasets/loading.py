@@ -10,23 +10,15 @@ from numpy.typing import ArrayLike
 
 from leafboard_datasets.assembly import assemble
 from leafboard_datasets.built_in import BUILT_IN, read_built_in
+from leafboard_datasets.cubes.sampling import Sampling
 from leafboard_datasets.dataset import Dataset
-from leafboard_datasets.delimited import read_delimited
 from leafboard_datasets.errors import DataError
 from leafboard_datasets.in_memory import from_array, from_frame
-from leafboard_datasets.names import listed, quoted, suggestion
+from leafboard_datasets.names import quoted
 from leafboard_datasets.roles import Choice, is_off
 from leafboard_datasets.selection import keep_classes
+from leafboard_datasets.sources import check_unused, read_path
 from leafboard_datasets.table import Table
-
-_OTHER_FORMATS = {
-    "a spreadsheet": ".xlsx .xlsm .xlsb .xls .ods",
-    "a binary table": ".parquet .feather .npz .npy .mat .h5 .hdf5 .pkl .pickle .rds",
-    "an instrument file": ".asd .sig .sed .dx .jdx .spc .0",
-    "an image or a cube": ".hdr .raw .bil .bip .bsq .tif .tiff .jpg .jpeg .png",
-    "an archive": ".zip .tar .tgz .bz2 .xz .7z",
-}
-_WHAT_IS_READ = "Save the spectra as one CSV or TSV table, with a sample in each row."
 
 
 def load(
@@ -37,18 +29,30 @@ def load(
     split: Choice = None,
     classes: Sequence[object] | None = None,
     bands: str | None = None,
+    sheet: str | None = None,
+    mask: str | os.PathLike[str] | None = None,
+    white: str | os.PathLike[str] | None = None,
+    dark: str | os.PathLike[str] | None = None,
+    patch: int | None = None,
+    vegetation: float | None = None,
     labelled: bool = True,
 ) -> Dataset:
     """Read labelled spectra.
 
     Args:
-        source: A CSV or TSV file (gzipped or not), a name in `BUILT_IN`, a DataFrame, an array of
-            shape (samples, bands), or a Dataset.
+        source: A table, an instrument file, a folder of them, a cube, a manifest that lists files,
+            a name in `BUILT_IN`, a DataFrame, an array of shape (samples, bands), or a Dataset.
         label: A column's name, or one value per row, by position. By default, the column "label".
         group: Likewise, or "none". By default, the column "group" or a plain sampling unit.
         split: Likewise, or "none". By default, the column "split".
         classes: The classes to keep. By default, all.
         bands: "FIRST:LAST", the names of the first and last columns to use as features.
+        sheet: The sheet of a workbook, or the array of a .npz or .mat file, that has the spectra.
+        mask: A cube's label mask. By default, <stem>_gt.* or <stem>_mask.* beside the cube.
+        white: A cube's white reference, which calibrates it to reflectance.
+        dark: Its dark reference.
+        patch: The side of the squares of pixels whose means are a cube's samples. By default, 1.
+        vegetation: The lowest NDVI of the pixels to keep. By default, all are kept.
         labelled: Whether data without labels is an error.
 
     Raises:
@@ -58,10 +62,14 @@ def load(
         >>> load("indian-pines", classes=["Woods", "Grass-trees"]).X.shape
         (400, 200)
     """
+    mask, white, dark = (Path(file).expanduser() if file else None for file in (mask, white, dark))
+    how = Sampling(mask, white, dark, patch, vegetation)
+    if not isinstance(source, str | os.PathLike):
+        check_unused(f"the {type(source).__name__}", sheet, how)
     if isinstance(source, Dataset):
         dataset = _as_loaded(source, label, group, split, bands, labelled)
     elif isinstance(source, str | os.PathLike):
-        table = _read(source, label if isinstance(label, str) else None)
+        table = _read(source, label if isinstance(label, str) else None, sheet, how)
         dataset = assemble(table, label, group, split, bands, labelled)
     elif isinstance(source, pd.DataFrame):
         dataset = assemble(from_frame(source), label, group, split, bands, labelled)
@@ -69,36 +77,21 @@ def load(
         table = from_array(source)
         if label is None and labelled:
             raise DataError("X comes without labels. Pass one for each row.")
-        bands = bands or f"1:{len(table.headers)}"
         dataset = assemble(table, label, group, split, bands, labelled)
     return dataset if classes is None else keep_classes(dataset, classes)
 
 
-def _read(source: str | os.PathLike[str], label: str | None) -> Table:
+def _read(
+    source: str | os.PathLike[str], label: str | None, sheet: str | None, how: Sampling
+) -> Table:
     if isinstance(source, str) and source in BUILT_IN:
+        check_unused(source, sheet, how)
         return read_built_in(source)
     try:
-        return _read_file(source, label)
+        return read_path(source, label, sheet, how)
     except OSError as error:
-        raise DataError(f"Cannot read {quoted(str(source))}: {error.strerror}.") from error
-
-
-def _read_file(source: str | os.PathLike[str], label: str | None) -> Table:
-    path = Path(source).expanduser()
-    if "://" in str(source):
-        raise DataError(f"{source} is an address. Download the file and give its path.")
-    if path.is_dir():
-        raise DataError(f"{path} is a folder. {_WHAT_IS_READ}")
-    if not path.exists():
-        beside = [other.name for other in path.parent.glob("*")]
-        raise DataError(
-            f"There is no file {path}.{suggestion(path.name, [*BUILT_IN, *beside])} "
-            f"Built-in datasets: {listed(list(BUILT_IN))}."
-        )
-    for kind, suffixes in _OTHER_FORMATS.items():
-        if path.suffix.lower() in suffixes.split():
-            raise DataError(f"{path.name} is {kind}, which cannot be read. {_WHAT_IS_READ}")
-    return read_delimited(path, label)
+        path = str(error.filename or source)
+        raise DataError(f"Cannot read {quoted(path)}: {error.strerror}.") from error
 
 
 def _as_loaded(

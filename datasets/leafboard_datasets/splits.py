@@ -34,15 +34,21 @@ def choose_split(table: Table, choice: Choice) -> tuple[Role | None, list[str]]:
     return replace(split, values=parts), []
 
 
+def part_called(name: str) -> str | None:
+    """The part of a split that this name is a spelling of."""
+    return next(
+        (p for p, usual in _PARTS.items() if re.fullmatch(rf"({usual})(set)?", key(name))), None
+    )
+
+
 def _normalised(split: Role, value: str) -> str:
     if not value:
         return ""
     plain = unicodedata.normalize("NFKC", value).casefold()
     if fold := re.fullmatch(r"(?:fold[\s_-]*)?([0-9]+)(?:[.,]0+)?", plain):
         return str(int(fold[1]))
-    for part, spellings in _PARTS.items():
-        if re.fullmatch(rf"({spellings})(set)?", key(value)):
-            return part
+    if part := part_called(value):
+        return part
     raise split.error(value, f"is not train, validation, test or a fold number. {_WAY_OUT}")
 
 

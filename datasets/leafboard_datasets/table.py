@@ -1,6 +1,6 @@
 """The Table that every reader produces: named columns of cells, with no roles chosen yet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +27,11 @@ class Table:
         decimal: The decimal mark of numbers that are still text.
         transposed: Whether the source has these rows as its columns.
         label: The column that the source itself marks as the class.
+        group: The column that holds the source's own units, such as cubes, failing a better one.
+        bands: The source's own bands, as "FIRST:LAST".
+        positions: What `Dataset.samples` calls each row, if not its index.
+        place: What messages call a row, if not by its number.
+        unlabelled: For a source that has no column to label by, how to give it labels.
         metadata: The columns that the source itself marks as not being features.
         notes: What the reader skipped or decided, a sentence each.
     """
@@ -39,6 +44,11 @@ class Table:
     decimal: str = "."
     transposed: bool = False
     label: int | None = None
+    group: int | None = None
+    bands: str | None = None
+    positions: NDArray[np.int64] | None = None
+    place: Callable[[int], str] | None = None
+    unlabelled: str | None = None
     metadata: frozenset[int] = frozenset()
     notes: tuple[str, ...] = ()
 
@@ -75,6 +85,8 @@ class Table:
 
     def row_name(self, row: int) -> str:
         """Where the user finds this row."""
+        if self.place:
+            return self.place(row)
         return f"{'column' if self.transposed else 'row'} {self.rows[row]}"
 
     def column_name(self, column: int) -> str:

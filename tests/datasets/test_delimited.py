@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leafboard_datasets import delimited, load, table
+from leafboard_datasets import delimited, limits, load, table
 
 
 def text_of(frame, **options):
@@ -152,14 +152,14 @@ def test_a_broken_file_is_named_with_its_cause(cause, spectra, save, refusal):
 
 
 def test_sources_that_are_not_text_tables(spectra, save, refusal, tmp_path):
-    assert "is a spreadsheet" in refusal(save(b"PK", "leaves.XLSX"))
+    assert "is a pickle" in refusal(save(b"PK", "leaves.PKL"))
     assert "is a folder" in refusal(tmp_path)
     assert 'Did you mean "leaves.csv"?' in refusal(save(spectra).with_name("leafs.csv"))
     assert 'Did you mean "indian-pines"?' in refusal("indian_pines")
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(delimited, "MAX_BYTES"), (delimited, "BLOCK"), (table, "MAX_CELLS")]
+    ("module", "limit"), [(limits, "MAX_BYTES"), (delimited, "BLOCK"), (table, "MAX_CELLS")]
 )
 def test_limits(module, limit, spectra, save, refusal, monkeypatch):
     monkeypatch.setattr(module, limit, 200)

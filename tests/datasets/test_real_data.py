@@ -58,3 +58,48 @@ def test_clean_tables_equal_what_pandas_reads(shared):
             assert (None if values is None else values.tolist()) == expected
         np.testing.assert_array_equal(dataset.X, frame.to_numpy(object).astype(float))
         assert dataset.axis.tolist() == [float(band) for band in frame]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("user-files/cassava.xlsx", (67, 2151, 350, 2500)),
+        ("user-files/micronir_export.xlsx", (88, 125, 908.1, 1676.2)),
+        ("instrument-files/single/*.asd", (1, 2151, 350, 2500)),
+        ("instrument-files/single/*.sed", (1, 2151, 350, 2500)),
+        ("instrument-files/single/BEO_*.sig", (1, 2151, 350, 2500)),
+        ("instrument-files/single/gr070214_003.sig", (1, 991, 337.9, 2514.3)),
+        ("instrument-files/single/nir.spc", (20, 700, 1100, 2498)),
+        ("instrument-files/single/Ft-ir.spc", (1, 1776, 450, 4000)),
+        ("instrument-files/single/PE1800.DX", (1, 3301, 700, 4000)),
+        ("instrument-files/single/LABCALC.DX", (1, 3435, 249.7, 3699.7)),
+        ("instrument-files/single/brukeropus_file.0", (1, 4927, 499.4, 9997.7)),
+        ("cubes/corn-kernel-hyperspectral.hdr", (31 * 43, 580, 366.6, 1048.4)),
+    ],
+)
+def test_files_without_labels(pattern, expected, shared):
+    datasets = [load(path, labelled=False) for path in shared.glob(pattern)]
+    assert {(*d.X.shape, *d.axis[[0, -1]].round(1)) for d in datasets} == {expected}
+
+
+@pytest.mark.parametrize("pattern", ["PM01*.asd", "*.sed", "gr*.sig"])
+def test_leaves_from_every_field_spectrometer_look_like_leaves(pattern, shared):
+    [path] = (shared / "instrument-files" / "single").glob(pattern)
+    dataset = load(path, labelled=False)
+    red, infrared = np.interp([670, 800], dataset.axis, dataset.X[0])
+    assert 0 < red < 0.15 < 0.3 < infrared < 0.6
+
+
+def test_a_laboratory_value_is_no_label(shared, refusal):
+    assert "is continuous" in refusal(shared / "user-files" / "cassava.xlsx", label="DMLAB")
+
+
+def test_a_folder_of_scans(shared):
+    dataset = load(shared / "instrument-files" / "trees")
+    assert (*dataset.X.shape, len(dataset.classes), dataset.summary()["groups"]) == (36, 2151, 3, 9)
+
+
+def test_the_whole_indian_pines_scene(shared):
+    dataset = load(shared / "cubes" / "indian_pines.mat")
+    assert (*dataset.X.shape, len(dataset.classes)) == (10249, 200, 16)
+    assert len(set(dataset.groups[dataset.labels == "9"])) == 1

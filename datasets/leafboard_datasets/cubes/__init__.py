@@ -1,0 +1,1 @@
+"""Hyperspectral cubes, and the samples that a mask picks from them."""

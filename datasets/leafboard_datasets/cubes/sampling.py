@@ -1,0 +1,143 @@
+"""Take pixels, or the means of square patches, from a cube."""
+
+import numbers
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leafboard_datasets.cubes.calibration import Calibrated
+from leafboard_datasets.cubes.cube import Cube
+from leafboard_datasets.cubes.masks import Regions, read_regions, whole_image
+from leafboard_datasets.errors import DataError
+from leafboard_datasets.names import counted, listed
+from leafboard_datasets.table import MAX_CELLS
+
+MAX_PIXELS = 50_000_000
+
+_RED, _INFRARED, _NEAR = 670, 800, 30
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How to take samples from a cube. The attributes are those of `load`."""
+
+    mask: Path | None = None
+    white: Path | None = None
+    dark: Path | None = None
+    patch: int | None = None
+    vegetation: float | None = None
+
+    def __post_init__(self) -> None:
+        patch, least = self.patch, self.vegetation
+        if patch is not None and not (isinstance(patch, numbers.Integral) and patch > 0):
+            raise DataError(f"--patch is the side of a square in pixels, from 1, not {patch!r}.")
+        if least is not None and not (isinstance(least, numbers.Real) and -1 <= float(least) <= 1):
+            raise DataError(f"--vegetation is an NDVI from -1 to 1, such as 0.4, not {least!r}.")
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """The samples of one cube.
+
+    Attributes:
+        X: Shape (samples, bands), without the bad bands.
+        axis: Each band's position, ascending.
+        pixels: Each sample's first pixel, as row * columns + column.
+        regions: The number of each sample's region.
+        classes: Each sample's class in the mask.
+        left_out: How many pixels were left out, by reason.
+        notes: What else there is to say, a sentence each.
+    """
+
+    X: NDArray[np.float64]
+    axis: NDArray[np.float64]
+    pixels: NDArray[np.int64]
+    regions: NDArray[np.int32]
+    classes: NDArray[np.str_]
+    left_out: dict[str, int]
+    notes: list[str]
+
+
+def take_samples(cube: Cube, how: Sampling, cells_before: int) -> Samples:
+    """The pixels or patches that `how` picks. `cells_before` have been taken from other cubes."""
+    height, width, _ = cube.values.shape
+    if height * width > MAX_PIXELS:
+        raise DataError(
+            f"{cube.path.name} has more than the limit of {MAX_PIXELS:,} pixels. Crop it."
+        )
+    side = how.patch or 1
+    values = Calibrated(cube, how.white, how.dark)
+    regions = read_regions(how.mask, cube) if how.mask else whole_image(cube)
+    kept = regions.numbers
+    left_out = {"that the mask leaves unlabelled": int((kept == 0).sum())}
+    if how.vegetation is not None:
+        kept = np.where(_ndvi(cube, values) >= how.vegetation, kept, 0)
+        left_out[f"with an NDVI below {how.vegetation:g}"] = int((kept != regions.numbers).sum())
+    tiles = _tiles(kept, side)
+    rows, columns = np.nonzero(tiles)
+    left_out["outside whole patches"] = int((kept > 0).sum()) - len(rows) * side**2
+    axis, bands = _bands(cube)
+    _check_count(cube, len(rows), cells_before + len(rows) * len(bands), left_out)
+    X = np.empty((len(rows), len(bands)))
+    for i in np.unique(rows).tolist():
+        strip = np.mean([values.row(i * side + k) for k in range(side)], axis=0)
+        means = strip[: tiles.shape[1] * side].reshape(tiles.shape[1], side, -1).mean(axis=1)
+        X[slice(*np.searchsorted(rows, [i, i + 1]))] = means[np.ix_(tiles[i] > 0, bands)]
+    found = tiles[rows, columns]
+    pixels, notes = (rows * width + columns) * side, _notes(cube, regions, found)
+    return Samples(X, axis, pixels, found, regions.classes[found], left_out, notes)
+
+
+def _ndvi(cube: Cube, values: Calibrated) -> NDArray[np.float64]:
+    distances = [np.abs(cube.axis - nm) for nm in (_RED, _INFRARED) if cube.axis is not None]
+    if not distances or max(map(min, distances)) > _NEAR:
+        raise DataError(
+            f"--vegetation needs bands near {_RED} and {_INFRARED} nm, and {cube.path.name} gives "
+            "no such wavelengths. Save them with the cube, or pick the leaves with --mask."
+        )
+    bands = [distance.argmin() for distance in distances]
+    red, infrared = np.stack([values.row(i)[:, bands].T for i in range(len(cube.values))], axis=1)
+    total = infrared + red
+    return np.asarray((infrared - red) / np.where(total > 0, total, np.nan))
+
+
+def _tiles(regions: NDArray[np.int32], side: int) -> NDArray[np.int32]:
+    """The region of each square of a grid, or 0 where the square is not wholly in one."""
+    rows, columns = (length // side for length in regions.shape)
+    squares = regions[: rows * side, : columns * side].reshape(rows, side, columns, side)
+    lowest = squares.min(axis=(1, 3))
+    return np.where(lowest == squares.max(axis=(1, 3)), lowest, 0)
+
+
+def _bands(cube: Cube) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+    """The ascending axis of the good bands, and their indices in the cube."""
+    axis = np.arange(1, cube.values.shape[2] + 1, dtype=float) if cube.axis is None else cube.axis
+    order = np.argsort(axis, kind="stable")
+    order = order[~np.isin(order, cube.bad_bands)]
+    if not len(order):
+        raise DataError(f'{cube.path.name} marks every band as bad. Correct its "bbl".')
+    return axis[order], order
+
+
+def _check_count(cube: Cube, samples: int, cells: int, left_out: dict[str, int]) -> None:
+    if cells > MAX_CELLS:
+        raise DataError(
+            f"{cube.path.name} takes the samples beyond the limit of {MAX_CELLS:,} cells. Average "
+            "pixels with --patch, or keep fewer with --mask or --vegetation."
+        )
+    if not samples:
+        reasons = listed([f"{counted(n, 'pixel')} {why}" for why, n in left_out.items() if n])
+        raise DataError(
+            f"{cube.path.name} gives no sample: it has {reasons}. Lower --patch or --vegetation."
+        )
+
+
+def _notes(cube: Cube, regions: Regions, found: NDArray[np.int32]) -> list[str]:
+    notes = list(cube.notes)
+    if cube.bad_bands:
+        notes.append(f"Left out {counted(len(cube.bad_bands), 'band')} marked as bad.")
+    if lost := np.setdiff1d(regions.classes[1:], regions.classes[np.unique(found)]).tolist():
+        notes.append(f"No sample of these classes is left in {cube.path.name}: {listed(lost)}.")
+    return notes
