@@ -15,6 +15,7 @@ from leafboard.study import Metric, Protocol
 from leafboard.study_file import resolve
 from leafboard_datasets import Dataset
 
+File = str | os.PathLike[str] | None
 Column = str | ArrayLike | None
 
 
@@ -22,13 +23,19 @@ def compare(
     data: Any = None,
     y: ArrayLike | None = None,
     *,
-    study: str | os.PathLike[str] | None = None,
+    study: File = None,
     groups: ArrayLike | None = None,
     label: str | None = None,
     group: str | None = None,
     split: Column = None,
     bands: str | None = None,
     classes: Sequence[Any] | None = None,
+    sheet: str | None = None,
+    mask: File = None,
+    white: File = None,
+    dark: File = None,
+    patch: int | None = None,
+    vegetation: float | None = None,
     models: str | Sequence[Any] | Mapping[str, Any] | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     preprocess: Any = None,
@@ -45,15 +52,15 @@ def compare(
     timeout: float | None = None,
     scheduler: str | None = None,
     cache: bool | None = None,
-    out: str | os.PathLike[str] | None = None,
+    out: File = None,
     report: bool | None = None,
     progress: bool | None = None,
 ) -> Result:
     """Train and test classifiers on the same folds, and rank them.
 
     Args:
-        data: An array (samples, bands), a DataFrame, a file or a built-in dataset's name; or a
-            list of files, names and DataFrames.
+        data: An array (samples, bands), a DataFrame, a file, a folder or a built-in name; or a
+            list of any but arrays.
         y: Each sample's class, where `data` has no label column.
         study: A built-in study's name or a TOML file, which the other arguments override.
         groups: Each sample's plant, leaf or field. No group is ever on both sides of a split.
@@ -62,6 +69,12 @@ def compare(
         split: The column, or the values, of a given split: train and test, or fold numbers.
         bands: The first and last band columns, as "400:1000".
         classes: Keep only these classes.
+        sheet: The sheet of a workbook, or the array of a file, that holds the spectra.
+        mask: A cube's label mask.
+        white: A cube's white reference.
+        dark: A cube's dark reference.
+        patch: Average a cube over squares of this many pixels a side.
+        vegetation: Keep a cube's pixels from this NDVI up.
         models: Names, presets, "module:Class", "file.py:Class" and scikit-learn classifiers, in a
             list, or in a dict whose keys name them. By default "quick".
         settings: Settings by model, family or "all": `{"cnn3": {"epochs": 50}}`. A list of

@@ -15,6 +15,7 @@ from pydantic import (
 
 from leafboard.errors import StudyError
 from leafboard_classifiers.splits import VALIDATION_SHARE
+from leafboard_datasets import Dataset, load
 
 Protocol = Literal["given", "kfold", "holdout"]
 PROTOCOLS: dict[Protocol, str] = {
@@ -69,17 +70,35 @@ class Checked(BaseModel):
         raise StudyError(f"{name} cannot be {fault['input']!r}: {reason}.")
 
 
-class Study(Checked):
-    """Everything that decides a leaderboard. `leafboard.compare` describes each setting."""
+class Reading(Checked):
+    """How a dataset is read: the arguments of `leafboard_datasets.load`."""
 
-    MOST_CANDIDATES: ClassVar = 500
+    PATHS: ClassVar = ("mask", "white", "dark")
 
-    data: OneOrMore[Any]
     label: Any = None
     group: Any = None
     split: Any = None
     bands: str | None = None
     classes: Annotated[list[str] | None, BeforeValidator(listed)] = None
+    sheet: str | None = None
+    mask: Path | None = None
+    white: Path | None = None
+    dark: Path | None = None
+    patch: int | None = None
+    vegetation: float | None = None
+
+    def load(self, source: Any, labelled: bool = True) -> Dataset:
+        """The dataset at `source`, read this way."""
+        arguments = {name: getattr(self, name) for name in Reading.model_fields}
+        return load(source, **arguments, labelled=labelled)
+
+
+class Study(Reading):
+    """Everything that decides a leaderboard. `leafboard.compare` describes each setting."""
+
+    MOST_CANDIDATES: ClassVar = 500
+
+    data: OneOrMore[Any]
     models: Commas[Any] = ["quick"]
     settings: dict[str, dict[str, Any]] = {}
     file_settings: dict[str, dict[str, Any]] = {}
@@ -109,7 +128,9 @@ class Study(Checked):
             return None if value is None else {"object": type(value).__name__}
 
         # Each candidate's settings and preprocessing are described in its own row.
-        described = self.model_dump(exclude={"settings", "file_settings", "preprocess", *_OBJECTS})
+        described = self.model_dump(
+            mode="json", exclude={"settings", "file_settings", "preprocess", *_OBJECTS}
+        )
         described |= {name: named(getattr(self, name)) for name in _OBJECTS[2:]}
         return described | {name: list(map(named, getattr(self, name))) for name in _OBJECTS[:2]}
 

@@ -83,8 +83,7 @@ def _anchored(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
         changes["data"] = [source if source in BUILT_IN else anchor(source) for source in sources]
     if "models" in stored:
         changes["models"] = [model(name) for name in listed(stored["models"])]
-    if "out" in stored:
-        changes["out"] = anchor(stored["out"])
+    changes |= {name: anchor(stored[name]) for name in ("out", *Study.PATHS) if name in stored}
     changes["settings"] = {
         model(key): {name: _with_none(value) for name, value in values.items()}
         for key, values in stored.get("settings", {}).items()

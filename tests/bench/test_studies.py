@@ -157,3 +157,19 @@ def test_a_built_in_study_runs_by_name_on_simulated_data_and_says_so(leaves):
     assert "tomato-sim (simulated)" in done.stdout
     assert set(pd.read_csv("out/folds.csv")["dataset"]) == {"tomato-sim (simulated)"}
     assert "components" in json.loads(pd.read_csv("out/diagnostics.csv")["diagnostics"][0])
+
+
+def test_a_cube_runs_from_flags_and_from_a_study_file_and_can_be_gated(leaves):
+    Path("scans").mkdir()
+    mask = np.tile(np.repeat([1, 0, 2, 0], 2), (8, 2))
+    np.save("scans/labels.npy", mask)
+    np.save("scans/cube.npy", mask[..., None] + np.random.default_rng(0).random((8, 16, 5)))
+    flags = ("scans/cube.npy", "--mask", "scans/labels.npy", "--patch", 2)
+    facts = json.loads(leafboard("inspect", *flags, "--json").stdout)
+    assert (facts["samples"], facts["groups"]) == (16, 4)
+    Path("scans/study.toml").write_text('data = "cube.npy"\nmask = "labels.npy"\npatch = 2')
+    for arguments in (flags, ["scans/study.toml"]):
+        assert leafboard("run", *arguments, "--models", "lda", "--out", "out").exit_code == 0
+    assert leafboard("baseline", "out", "--out", "ci/held.json").exit_code == 0
+    assert json.loads(Path("ci/held.json").read_text())["study"]["mask"] == "../scans/labels.npy"
+    assert leafboard("check", "ci/held.json").exit_code == 0

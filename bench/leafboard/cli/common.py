@@ -24,6 +24,14 @@ Split = Annotated[
 ]
 Bands = Annotated[str | None, option("FIRST:LAST", "The first and last band columns.", "--bands")]
 Classes = Annotated[str | None, option("A,B", "Keep only these classes.", "--classes")]
+Sheet = Annotated[str | None, option("NAME", "The sheet or array of the spectra.", "--sheet")]
+Mask = Annotated[Path | None, option("FILE", "A cube's label mask.", "--mask")]
+White = Annotated[Path | None, option("FILE", "A cube's white reference.", "--white")]
+Dark = Annotated[Path | None, option("FILE", "A cube's dark reference.", "--dark")]
+Patch = Annotated[int | None, option("N", "Average a cube over N x N pixels.", "--patch")]
+Vegetation = Annotated[
+    float | None, option("NDVI", "Keep a cube's pixels from this NDVI up.", "--vegetation")
+]
 Jobs = Annotated[
     int | None, option("N", "Workers. Default: one a core, as memory allows.", "--jobs")
 ]

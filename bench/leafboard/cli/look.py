@@ -5,31 +5,39 @@ from typing import Annotated
 
 import typer
 
-from leafboard.cli.common import Bands, Classes, Group, Label, Split, command
+from leafboard.cli import common
+from leafboard.cli.common import command
 
 
 def inspect(
-    data: Annotated[str, typer.Argument(metavar="DATA", help="A file or a built-in name.")],
-    label: Label = None,
-    group: Group = None,
-    split: Split = None,
-    bands: Bands = None,
-    classes: Classes = None,
+    data: Annotated[
+        str, typer.Argument(metavar="DATA", help="A file, a folder or a built-in name.")
+    ],
+    label: common.Label = None,
+    group: common.Group = None,
+    split: common.Split = None,
+    bands: common.Bands = None,
+    classes: common.Classes = None,
+    sheet: common.Sheet = None,
+    mask: common.Mask = None,
+    white: common.White = None,
+    dark: common.Dark = None,
+    patch: common.Patch = None,
+    vegetation: common.Vegetation = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the facts as JSON.")] = False,
 ) -> None:
     """Show how a dataset is read: its bands, classes and groups, and any leaks."""
+    flags = dict(locals())
     with command():
         from leafboard.audit.dataset import audit
         from leafboard.audit.identical import first_copies
         from leafboard.report.inspection import dataset_view
         from leafboard.report.summary import audit_view
         from leafboard.report.terminal import console, say
-        from leafboard.study import Study
-        from leafboard_datasets import load
+        from leafboard.study import Reading
 
-        kept = Study.of(data=[data], classes=classes).classes
-        columns = {"label": label, "group": group, "split": split, "bands": bands}
-        dataset = load(data, **columns, classes=kept, labelled=False)
+        reading = Reading.of(**{name: flags[name] for name in Reading.model_fields})
+        dataset = reading.load(data, labelled=False)
         for note in dataset.notes:
             say(note)
         found = audit(dataset, first_copies(dataset.X), dataset.split)

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from leafboard.cli.common import Bands, Classes, Group, Jobs, Label, Split, Timeout, command, option
+from leafboard.cli import common
+from leafboard.cli.common import command, option
 from leafboard.cli.parsing import parse_merges, parse_settings, split_sources
 
 if TYPE_CHECKING:
@@ -22,16 +23,24 @@ Count = int | None
 def run(
     data: Annotated[
         Texts,
-        typer.Argument(metavar="DATA...", help="Files or built-in names, and perhaps a study."),
+        typer.Argument(
+            metavar="DATA...", help="Files, folders or built-in names; and perhaps a study."
+        ),
     ] = None,
     study: Annotated[
         Text, option("NAME", "A built-in study or a TOML file. Flags override it.")
     ] = None,
-    label: Label = None,
-    group: Group = None,
-    split: Split = None,
-    bands: Bands = None,
-    classes: Classes = None,
+    label: common.Label = None,
+    group: common.Group = None,
+    split: common.Split = None,
+    bands: common.Bands = None,
+    classes: common.Classes = None,
+    sheet: common.Sheet = None,
+    mask: common.Mask = None,
+    white: common.White = None,
+    dark: common.Dark = None,
+    patch: common.Patch = None,
+    vegetation: common.Vegetation = None,
     models: Annotated[
         Texts, option("A,B", "Names, presets, module:Class or file.py:Class. Default: quick.")
     ] = None,
@@ -61,8 +70,8 @@ def run(
     rank_by: Annotated[
         Text, option("METRIC", "Such as f_score, auc or log_loss. Default: ccr.")
     ] = None,
-    jobs: Jobs = None,
-    timeout: Timeout = None,
+    jobs: common.Jobs = None,
+    timeout: common.Timeout = None,
     scheduler: Annotated[Text, option("ADDRESS", "Run on this Dask scheduler's workers.")] = None,
     no_cache: Annotated[
         bool, typer.Option("--no-cache", help="Neither reuse finished trials nor keep them.")

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from leafboard.errors import StudyError
 from leafboard.gate.tolerance import detectable
 from leafboard.store.files import replacing
+from leafboard.study import Reading
 from leafboard_datasets import BUILT_IN
 
 FORMAT_VERSION = 1
@@ -112,6 +113,7 @@ class Baseline(_Part):
             return f"./{moved}" if moved in BUILT_IN else moved
 
         copy = self.model_copy(deep=True)
+        copy.study |= {name: move(self.study[name]) for name in Reading.PATHS if name in self.study}
         for dataset in copy.datasets.values():
             dataset.source = dataset.source if dataset.source in BUILT_IN else move(dataset.source)
         for held in copy.models.values():

@@ -17,21 +17,10 @@ from leafboard.score.merged import merged
 from leafboard.score.outcome import Outcome, outcomes
 from leafboard.store.folder import RunFolder
 from leafboard.store.run import Run, Truth
-from leafboard.study import Options
+from leafboard.study import Options, Reading
 from leafboard_classifiers.arrays import Floats, Ints
 
-_STUDY = (
-    "label",
-    "group",
-    "split",
-    "bands",
-    "classes",
-    "protocol",
-    "folds",
-    "repeats",
-    "seed",
-    "merge",
-)
+_STUDY = (*Reading.model_fields, "protocol", "folds", "repeats", "seed", "merge")
 
 
 def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options) -> Baseline:

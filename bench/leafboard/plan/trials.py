@@ -19,7 +19,7 @@ from leafboard.plan.refusals import refuse_unfit
 from leafboard.study import Protocol, Study
 from leafboard_classifiers.arrays import Ints, Labels
 from leafboard_classifiers.preprocessing.step import Step
-from leafboard_datasets import Dataset, load
+from leafboard_datasets import Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,10 +142,9 @@ def trial_seed(seed: int, fold: Fold) -> int:
 
 def load_datasets(study: Study) -> list[Dataset]:
     """The study's datasets, with distinct names."""
-    columns = {"label": study.label, "group": study.group, "split": study.split}
     datasets, taken = [], Counter[str]()
     for source in study.data:
-        dataset = load(source, **columns, bands=study.bands, classes=study.classes)
+        dataset = study.load(source)
         taken[dataset.name] += 1
         if taken[dataset.name] > 1:
             dataset = replace(dataset, name=f"{dataset.name} #{taken[dataset.name]}")

@@ -62,14 +62,16 @@ def overall_verdict(summary: pd.DataFrame) -> Iterator[str]:
     if pd.isna(best["mean_rank"]):
         yield "No candidate was ranked on every dataset."
         return
-    yield f"{best['candidate']} has the best mean rank, {best['mean_rank']:.2f}."
+    leaders = summary.loc[summary["mean_rank"] == best["mean_rank"], "candidate"].tolist()
+    verb = "has" if len(leaders) == 1 else "share"
+    yield f"{listed(leaders)} {verb} the best mean rank, {best['mean_rank']:.2f}."
     if pd.notna(best["friedman_p"]):
         yield f"Friedman's test that all are alike gives p = {best['friedman_p']:.2g}."
     tied = summary.loc[summary[f"p_vs_{best['candidate']}"] > ALPHA, "candidate"].tolist()
     if best["note"]:
         yield f"There are {best['note']}."
     elif tied:
-        yield f"Over these datasets, {listed(tied)} cannot be told from it."
+        yield f"Over these datasets, {listed(tied)} cannot be told from {best['candidate']}."
 
 
 def _rivals(standings: Standings, board: pd.DataFrame) -> Iterator[str]:
