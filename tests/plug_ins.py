@@ -106,3 +106,13 @@ class Spy(TransformerMixin, BaseEstimator):
 
     def transform(self, X):
         return X
+
+
+class OwnWords(Wrapped):
+    """Means something else by the names that pipelines and the harness use."""
+
+    def __init__(self, steps=100):
+        self.steps = steps
+
+    def diagnostics(self):
+        return {"parameters": {"C": 1}, "compile_s": "none"}

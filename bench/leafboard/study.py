@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
+import numpy as np
 from pydantic import (
     BaseModel,
     BeforeValidator,
@@ -32,15 +33,15 @@ LOWER_IS_BETTER = ("fp_rate", "log_loss")
 
 
 def listed(value: Any) -> Any:
-    """Let "a,b" stand for ["a", "b"]."""
+    """Let "a,b", or an array, stand for ["a", "b"]."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
-    return value
+    return value.tolist() if isinstance(value, np.ndarray) else value
 
 
 def _grid(value: Any) -> Any:
     """Let one value stand for a list of it."""
-    return list(value) if isinstance(value, list | tuple) else [value]
+    return list(value) if isinstance(value, list | tuple | range) else [value]
 
 
 T = TypeVar("T")
@@ -101,6 +102,7 @@ class Study(Reading):
     data: OneOrMore[Any]
     models: Commas[Any] = ["quick"]
     settings: dict[str, dict[str, Any]] = {}
+    optional_settings: dict[str, dict[str, Any]] = {}
     file_settings: dict[str, dict[str, Any]] = {}
     preprocess: OneOrMore[Any] = [""]
     augment: Commas[Annotated[int, Field(ge=0, le=100)]] = [0]
@@ -129,7 +131,8 @@ class Study(Reading):
 
         # Each candidate's settings and preprocessing are described in its own row.
         described = self.model_dump(
-            mode="json", exclude={"settings", "file_settings", "preprocess", *_OBJECTS}
+            mode="json",
+            exclude={"settings", "optional_settings", "file_settings", "preprocess", *_OBJECTS},
         )
         described |= {name: named(getattr(self, name)) for name in _OBJECTS[2:]}
         return described | {name: list(map(named, getattr(self, name))) for name in _OBJECTS[:2]}

@@ -7,7 +7,6 @@ from typing import Any
 
 from leafboard.errors import StudyError
 from leafboard.study import Options, Study, listed
-from leafboard_classifiers import PRESETS
 from leafboard_classifiers.errors import did_you_mean
 from leafboard_datasets import BUILT_IN
 
@@ -21,12 +20,11 @@ def resolve(file: str | os.PathLike[str] | None, given: dict[str, Any]) -> tuple
     given = {name: value for name, value in given.items() if value is not None}
     stored = {} if file is None else read(file)
     stored.pop("description", None)
-    settings = stored.pop("settings", {})
-    if "models" in given and "models" in stored:
-        # The file's settings for a model that was taken out no longer apply.
-        dropped = _names(stored["models"]) - _names(given["models"])
-        settings = {key: values for key, values in settings.items() if key not in dropped}
-    if "protocol" in given:
+    # With other models, the file's settings apply only where they can.
+    layer = {
+        "optional_settings" if "models" in given else "file_settings": stored.pop("settings", {})
+    }
+    if given.get("protocol", "kfold") != "kfold":
         stored.pop("folds", None)
     if "folds" in given:
         stored.pop("protocol", None)
@@ -36,7 +34,7 @@ def resolve(file: str | os.PathLike[str] | None, given: dict[str, Any]) -> tuple
             "There is no data to run on. Give a file, or try: leafboard run indian-pines"
         )
     options = {name: values.pop(name) for name in Options.model_fields if name in values}
-    return Study.of(**values, file_settings=settings), Options.of(**options)
+    return Study.of(**values, **layer), Options.of(**options)
 
 
 def read(file: str | os.PathLike[str]) -> dict[str, Any]:
@@ -50,6 +48,7 @@ def read(file: str | os.PathLike[str]) -> dict[str, Any]:
     try:
         stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         stored = {name.replace("-", "_"): value for name, value in stored.items()}
+        stored |= {"train_size": _with_none(stored["train_size"])} if "train_size" in stored else {}
         _check(stored)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise StudyError(f"{file} is not TOML in UTF-8: {error}.") from None
@@ -59,7 +58,10 @@ def read(file: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 def _check(stored: dict[str, Any]) -> None:
-    known = {*Study.model_fields, *Options.model_fields, "description"} - {"file_settings"}
+    known = {*Study.model_fields, *Options.model_fields, "description"} - {
+        "file_settings",
+        "optional_settings",
+    }
     for name in stored.keys() - known:
         raise StudyError(f'There is no setting "{name}".{did_you_mean(name, known)}')
     Options.of(**{name: value for name, value in stored.items() if name in Options.model_fields})
@@ -96,9 +98,3 @@ def _with_none(value: Any) -> Any:
     if isinstance(value, list):
         return [_with_none(item) for item in value]
     return None if isinstance(value, str) and value.lower() == "none" else value
-
-
-def _names(models: Any) -> set[str]:
-    texts = [model for model in listed(models) if isinstance(model, str)]
-    names = {name for text in texts for name in PRESETS.get(text, [text])}
-    return names | {name.rpartition(":")[2] for name in names}

@@ -11,7 +11,7 @@ from sklearn.utils.validation import has_fit_parameter
 from leafboard_classifiers.arrays import Floats, Labels, Mask
 from leafboard_classifiers.augmentation import with_blends
 from leafboard_classifiers.base import generator
-from leafboard_classifiers.fair_settings import inner_cv_settings, seed_settings
+from leafboard_classifiers.fair_settings import final_step, inner_cv_settings, seed_settings, stacks
 from leafboard_classifiers.preprocessing.chain import apply_chain, fit_chain
 from leafboard_classifiers.splits import VALIDATION_SHARE, validation_rows
 
@@ -70,20 +70,27 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         if held is not None:
             offered["validation"] = apply_chain(self.steps_, X_held), y_held
 
-        parents = None
+        parents, final = None, final_step(self.classifier_)
+        own_splits = stacks(final) or any(
+            has_fit_parameter(final, n) for n in ("groups", "validation")
+        )
         if self.augment and self._takes("augment"):
             offered["augment"] = lambda X, y: with_blends(X, y, self.augment, rng)[:2]
-        elif self.augment and held is None and (self._takes("groups") or self._takes("validation")):
+        elif self.augment and held is None and own_splits:
             self.notes_.append("not augmented: it splits its own rows, and takes no `augment`")
         elif self.augment:
             X, y, parents = with_blends(X, y, self.augment, rng)
-        self.classifier_.set_params(**inner_cv_settings(self.classifier_, y, groups, parents, rng))
+        for path, folds in inner_cv_settings(self.classifier_, y, groups, parents, rng).items():
+            if folds:
+                self.classifier_.set_params(**{path: folds})
+            else:
+                self.notes_.append(f"its own {path} knows nothing of groups or blends")
         offered["groups"] = groups if groups is None or parents is None else groups[parents[:, 0]]
 
-        names = ("groups", "validation", "augment")
-        self.classifier_.fit(
-            X, y, **{name: offered.get(name) for name in names if self._takes(name)}
-        )
+        extras = {n: offered.get(n) for n in ("groups", "validation", "augment") if self._takes(n)}
+        if final is not self.classifier_ and has_fit_parameter(final, "groups"):
+            extras[f"{self.classifier_.steps[-1][0]}__groups"] = offered["groups"]
+        self.classifier_.fit(X, y, **extras)
         self.classes_ = np.asarray(getattr(self.classifier_, "classes_", np.unique(y)))
         return self
 
@@ -128,7 +135,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
 
 def _parameter_count(classifier: BaseEstimator) -> int | None:
     """The size of the weights that scikit-learn's linear models and MLPs expose."""
-    final = classifier[-1] if hasattr(classifier, "steps") else classifier
+    final = final_step(classifier)
     for names in (("coef_", "intercept_"), ("coefs_", "intercepts_")):
         if all(hasattr(final, name) for name in names):
             weights = [getattr(final, name) for name in names]

@@ -3,11 +3,23 @@
 from typing import Any
 
 import numpy as np
+from sklearn.pipeline import Pipeline
 
 from leafboard_classifiers.arrays import Ints, Labels
-from leafboard_classifiers.splits import inner_folds
+from leafboard_classifiers.splits import deal, inner_folds
 
 Folds = list[tuple[Ints, Ints]]
+_FOLDS = 5
+
+
+def final_step(estimator: Any) -> Any:
+    """A pipeline's classifier; any other estimator itself."""
+    return estimator[-1] if isinstance(estimator, Pipeline) else estimator
+
+
+def stacks(estimator: Any) -> bool:
+    """Whether it learns from held-out predictions, and so must hold every row out once."""
+    return "stack_method" in final_step(estimator).get_params(deep=False)
 
 
 def seed_settings(estimator: Any, seed: int | None) -> dict[str, Any]:
@@ -30,28 +42,39 @@ def inner_cv_settings(
     parents: Ints | None,
     rng: np.random.Generator,
 ) -> dict[str, Folds]:
-    """Folds for the `cv` of the estimator, or of a step of its pipeline, that keep groups whole.
+    """Folds that keep groups whole, for each `cv` setting; none for one that cannot be replaced.
 
-    `groups` describes the original rows. Blends come after those, with their `parents`. A blend is
-    never scored, and is trained on only when both its parents are.
+    Only the estimator itself and the steps of its pipeline are known to see every row. `groups`
+    describes the original rows. Blends come after those, with their `parents`. A blend is never
+    scored, and is trained on only when both its parents are.
     """
     if groups is None and parents is None:
         return {}
-    owners = ["", *(name for name, _ in getattr(estimator, "steps", ()))]
+    owners = ["", *(estimator.named_steps if isinstance(estimator, Pipeline) else ())]
     originals = y if parents is None else y[: parents.max() + 1]
     settings = {}
     for path, cv in estimator.get_params().items():
         owner, _, name = path.rpartition("__")
-        if name == "cv" and owner in owners and (folds := _folds(cv, originals, groups, rng)):
+        if name == "cv":
+            folds = _folds(cv, originals, groups, stacks(estimator), rng) if owner in owners else []
             if parents is not None:
                 folds = [(np.flatnonzero(np.isin(parents, a).all(axis=1)), b) for a, b in folds]
             settings[path] = folds
     return settings
 
 
-def _folds(cv: Any, y: Labels, groups: Labels | None, rng: np.random.Generator) -> Folds:
-    if hasattr(cv, "split") and cv.get_metadata_routing().consumes("split", ["groups"]):
-        return list(cv.split(y, y, groups))
-    count = getattr(cv, "n_splits", cv or 5)
-    held_out = inner_folds(y, groups, rng, count) if isinstance(count, int) else []
+def _folds(
+    cv: Any, y: Labels, groups: Labels | None, complete: bool, rng: np.random.Generator
+) -> Folds:
+    if hasattr(cv, "get_n_splits"):
+        if cv.get_metadata_routing().consumes("split", ["groups"]):
+            return list(cv.split(y, y, groups))
+        cv = getattr(cv, "cvargs", vars(cv)).get("n_splits")
+    if not isinstance(count := cv or _FOLDS, int):
+        return []
+    if complete:
+        part = deal(y, groups, np.ones(count), rng)
+        held_out = [part == index for index in np.unique(part)]
+    else:
+        held_out = inner_folds(y, groups, rng, count)
     return [(np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out]

@@ -1,17 +1,14 @@
 """From a name to an estimator: built in, installed, by import path or by file."""
 
 import dataclasses
-import hashlib
-import sys
 from collections.abc import Mapping
-from functools import cache
 from importlib import metadata
 from pathlib import Path
 from pkgutil import resolve_name
-from types import ModuleType
 from typing import Any
 
 from leafboard_classifiers.errors import ModelError, did_you_mean
+from leafboard_classifiers.plug_in_file import run_file
 from leafboard_classifiers.registry import BUILT_IN, PRESETS, Entry
 
 ENTRY_POINT_GROUP = "leafboard.classifiers"
@@ -66,7 +63,8 @@ def configured(name: str, estimator: Any, settings: Mapping[str, Any]) -> Any:
     """A checked clone of `estimator` with `settings` applied. Errors call it `name`."""
     from sklearn.base import clone, is_regressor
 
-    if not all(hasattr(estimator, method) for method in ("fit", "predict", "get_params")):
+    # `dir` also shows the methods that a meta-estimator hides until it is fitted.
+    if not {"fit", "predict", "get_params"} <= set(dir(type(estimator))):
         raise ModelError(
             f"{name} is not a scikit-learn classifier: it needs fit, predict and get_params. "
             "Inherit from ClassifierMixin and BaseEstimator."
@@ -95,8 +93,7 @@ def _import(target: str) -> Any:
         raise ModelError(f'There is no file "{source}" for the model {target}.')
     try:
         if source.endswith(".py"):
-            path = Path(source).expanduser().resolve()
-            module = _run_file(path, path.read_bytes())
+            module = run_file(Path(source).expanduser().resolve())
         else:
             module = resolve_name(f"{source}:")
     except Exception as error:
@@ -104,18 +101,3 @@ def _import(target: str) -> Any:
     if not hasattr(module, attribute):
         raise ModelError(f'{source} has no "{attribute}".{did_you_mean(attribute, vars(module))}')
     return getattr(module, attribute)
-
-
-@cache
-def _run_file(path: Path, code: bytes) -> ModuleType:
-    """Run a file as a module that pickles by value, since no other process can import it."""
-    import cloudpickle
-
-    module = ModuleType(f"leafboard_plugin_{hashlib.sha256(bytes(path) + code).hexdigest()[:16]}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    # As for a script, the file's neighbours can be imported.
-    sys.path.append(str(path.parent))
-    exec(compile(code, path, "exec", dont_inherit=True), vars(module))
-    cloudpickle.register_pickle_by_value(module)
-    return module

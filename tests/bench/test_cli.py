@@ -63,8 +63,16 @@ def test_out_keeps_other_files_and_other_studies(leaves):
     assert leafboard(*run, ".", "--models", "lda").exit_code == 0
     before = Path("leaderboard.csv").read_text()
     assert "another study" in leafboard(*run, ".", "--models", "lda", "--seed", 1).stderr
+    assert leafboard(*run, ".", "--models", "lda", "--merge", "ill=rust,wilt").exit_code == 2
     assert Path("leaderboard.csv").read_text() == before
     assert leafboard(*run, ".", "--models", "svm,lda").exit_code == 0
+
+
+def test_plug_ins_of_one_name_in_two_files_are_two_studies(leaves):
+    for file in ("v1.py", "v2.py"):
+        Path(file).write_text("from sklearn.svm import SVC as M")
+        leafboard("run", leaves, "--models", f"{file}:M", "--folds", 2, "--no-report")
+    assert len(list(Path("leafboard-results").iterdir())) == 2
 
 
 @pytest.mark.parametrize(

@@ -105,3 +105,17 @@ def test_a_script_needs_no_main_guard(tmp_path):
     )
     assert subprocess.check_output([sys.executable, script], text=True, cwd=tmp_path) == "ok\n"
     assert list(tmp_path.iterdir()) == [script]
+
+
+@pytest.mark.parametrize("y", [Y == "rust", np.unique(Y, return_inverse=True)[1]])
+def test_settings_that_name_labels_and_words_that_clash_with_ours(y):
+    weighted = SVC(class_weight=dict.fromkeys(np.unique(y), np.float64(2)))
+    models = [weighted, plug_ins.OwnWords()]
+    result = leafboard.compare(
+        X, y, groups=GROUPS, models=models, folds=2, train_size=np.array([0.3, 0.6])
+    )
+    assert result.ok
+    board = result.leaderboard
+    assert (
+        board["note"].str.contains("smaller than its train_size").equals(board["train_size"] == 0.6)
+    )

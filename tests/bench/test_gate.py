@@ -112,6 +112,17 @@ def test_a_model_that_fails_or_vanishes_fails(file):
     Path("moved/mine.py").unlink()
     done = leafboard("check", file)
     assert (done.exit_code, "Mine on leaves: vanished" in done.stdout) == (1, True)
+    assert "Left out Mine" in leafboard("check", file, "--accept").stderr
+    assert list(Baseline.read(file).models) == ["ExtraTreesClassifier"]
+
+
+def test_a_baseline_never_mixes_an_old_run_with_new_code(file):
+    leafboard(
+        "run", "moved/leaves.csv", "--models", "moved/mine.py:Mine", "--no-report", "--out", "old"
+    )
+    edit_model("return np.full(len(X), 'wilt')")
+    assert "but holds 33.3% now" in leafboard("baseline", "old", "--out", "new.json").stderr
+    assert Baseline.read(Path("new.json")).figures[0].tolerance == 0.005
 
 
 def test_changed_data_is_not_a_pass(file):

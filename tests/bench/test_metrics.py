@@ -30,6 +30,10 @@ TABLES_2023 = {
 }
 
 
+def margins(confusion):
+    return metrics.Margins(np.diagonal(confusion), np.sum(confusion, 1), np.sum(confusion, 0))
+
+
 def sums_of(true, predicted, scores, folds=0):
     """By way of three parts, which must add up to the whole."""
     rows = np.arange(len(true))
@@ -40,7 +44,7 @@ def sums_of(true, predicted, scores, folds=0):
 @pytest.mark.parametrize("model", TABLES_2023)
 def test_the_2023_tables_follow_from_their_matrices(model):
     confusion, printed = TABLES_2023[model]
-    rates = metrics.class_rates(metrics.Margins.of(np.array(confusion)))
+    rates = metrics.class_rates(margins(confusion))
     np.testing.assert_allclose(100 * np.array([rates[n] for n in PRINTED]).T, printed, atol=0.0101)
 
 
@@ -72,7 +76,7 @@ def test_rates_equal_scikit_learns_even_with_absent_classes(seed):
 
 
 def test_a_class_that_is_never_predicted_has_no_precision():
-    rates = metrics.class_rates(metrics.Margins.of(np.array([[5, 0], [3, 0]])))
+    rates = metrics.class_rates(margins([[5, 0], [3, 0]]))
     assert np.isnan(rates["precision"][1])
     assert rates["recall"][1] == rates["f_score"][1] == 0
 

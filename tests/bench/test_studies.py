@@ -138,6 +138,14 @@ def test_a_bad_study_is_refused_with_its_cause(leaves, text, message):
     assert (done.exit_code, message in done.stderr) == (2, True)
 
 
+def test_flags_keep_the_files_settings_that_still_apply(leaves):
+    Path("s.toml").write_text(
+        'models = "svm,cnn1"\nfolds = 3\nsettings.svm.C = 0.5\nsettings.all.epochs = 3'
+    )
+    plan = plan_of("s.toml", data=leaves, models="lda,svm", protocol="kfold")
+    assert (len(plan.trials), plan.candidates[1].settings["C"]) == (6, 0.5)
+
+
 TRIALS = {"2022": 9, "2023": 6, "2023-attention": 18, "2023-batch-size": 12}
 TRIALS |= {"2023-learning-rate": 9, "2023-training-size": 18}
 

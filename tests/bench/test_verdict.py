@@ -18,7 +18,7 @@ def test_it_names_the_leader_the_ties_and_the_cheapest():
     assert leader["majority_ccr"] == 1 / 3
     assert len(result.pairs) == 3
     assert result.verdict.startswith(f"{leader['candidate']} leads")
-    assert f"{second['candidate']} cannot be told from it" in result.verdict
+    assert f"{second['candidate']} cannot be told from {leader['candidate']}" in result.verdict
     assert (
         f"cheapest of these is {board['candidate'][board['fit_s'][:2].idxmin()]}" in result.verdict
     )

@@ -1,56 +1,73 @@
 """How often the gate is right, on real models: `python tests/calibration/gate.py`.
 
-It records a baseline on indian-pines, and judges it on seeds that it has not seen: as they are,
-and with right predictions spoilt at the rate that makes the drop it claims to detect.
+It trains each model on 60 seeds. Many times over, 20 of them make a baseline and the other 40 are
+checked: as they are, and with right predictions spoilt to make the drop that it claims to detect.
 """
-
-import tempfile
-from pathlib import Path
 
 import numpy as np
 
-import leafboard
-from leafboard.gate.check import Movement, held_rows
-from leafboard.gate.hold import from_run, measured
-from leafboard.gate.replay import candidate_of, datasets_of, replay
-from leafboard.study import Options
+from leafboard.gate import tolerance
+from leafboard.gate.hold import measured
+from leafboard.plan.trials import assemble_plan, make_plan
+from leafboard.runner import finished_trials
+from leafboard.score.outcome import outcomes
+from leafboard.store.run import Run
+from leafboard.study import Options, Study
 
-SEEDS = range(100, 140)
-SETTINGS = {"cnn1": {"epochs": 5, "patience": None}}
-
-
-def fails(figures, values):
-    movements = map(Movement, figures, values)
-    return any(movement.beyond_tolerance and movement.change < 0 for movement in movements)
+MODELS, SEEDS, HELD, BASELINES = ["lda", "pls-da", "cnn1"], 60, 20, 200
 
 
-def calibrate(group, folder):
-    models = ["lda", "pls-da", "cnn1"]
-    leafboard.compare(
-        "indian-pines", group=group, models=models, settings=SETTINGS, folds=3, out=folder
+def figures(group):
+    """CCR and the recalls (models, seeds, figures) on fixed folds, and each figure's tests."""
+    settings = {"cnn1": {"epochs": 5, "patience": None}}
+    plan = make_plan(
+        Study.of(data="indian-pines", group=group, models=MODELS, settings=settings, folds=3)
     )
-    baseline = from_run(folder, 20, None, Options())
-    (data,), rows, rng = datasets_of(baseline), held_rows(baseline), np.random.default_rng(0)
-    alarms = np.zeros(len(SEEDS), dtype=bool)
-    for (_, name), row in rows.items():
-        candidate = candidate_of(name, baseline.models[name])
-        runs = [
-            measured(o) for o in replay(baseline, [(data, candidate, s) for s in SEEDS], Options())
+    studies = [plan.study.model_copy(update={"seed": seed}) for seed in range(SEEDS)]
+    plans = [assemble_plan(study, plan.datasets, plan.candidates) for study in studies]
+    trials = [trial for each in plans for trial in each.trials]
+    records = {trial.key: record for trial, record in finished_trials(trials, Options())}
+    runs = [Run(run.manifest, run.truths, records) for run in map(Run.planned, plans)]
+    found = [[measured(outcome) for outcome in outcomes(run, *run.truths.values())] for run in runs]
+    return np.array([[values for _, values, _ in seed] for seed in found]).swapaxes(0, 1), found[0][
+        0
+    ][2]
+
+
+def judge(runs, tests, rng):
+    """One baseline's share of false alarms; and for each model its claim, and the share caught."""
+    order = rng.permutation(SEEDS)
+    alarms, claims, caught = np.zeros(SEEDS - HELD, dtype=bool), [], []
+    varying = sum(tolerance.spreads(each).any() for each in runs)
+    for held, new in zip(runs[:, order[:HELD]], runs[:, order[HELD:]], strict=True):
+        limits = tolerance.tolerances(held, tests, varying)
+        alarms |= (held.mean(axis=0) - new > limits).any(axis=1)
+        claims.append(tolerance.detectable(limits[0], tolerance.spreads(held)[0], HELD, tests[0]))
+        hits = np.rint(new * tests).astype(int)[:, 1:]
+        left = hits - [
+            rng.multivariate_hypergeometric(h, round(claims[-1] * tests[0])) for h in hits
         ]
-        alarms |= [fails(row.figures, values) for _, values, _ in runs]
-        ccr, caught = row.figures[0], 0
-        for _, values, tests in runs:
-            hits = np.rint(values * tests).astype(int)[1:]
-            spoilt = rng.multivariate_hypergeometric(hits, round(ccr.detects(20) * ccr.tests))
-            caught += fails(row.figures, np.r_[np.sum(hits - spoilt), hits - spoilt] / tests)
+        spoilt = np.c_[left.sum(axis=1), left] / tests
+        caught.append((held.mean(axis=0) - spoilt > limits).any(axis=1).mean())
+    return alarms.mean(), claims, caught
+
+
+def report(runs, tests):
+    rng = np.random.default_rng(0)
+    alarms, claims, caught = map(
+        np.array, zip(*(judge(runs, tests, rng) for _ in range(BASELINES)), strict=True)
+    )
+    print(
+        f"false alarms {alarms.mean():.1%}; at most 5% for {np.mean(alarms <= 0.05):.0%} of baselines"
+    )
+    for name, each, claim, rate in zip(MODELS, runs[..., 0], claims.T, caught.T, strict=True):
+        spread = 100 * each.std(ddof=1)
         print(
-            f"{name}: held {ccr.value:.1%}, spread {100 * ccr.spread:.1f}, "
-            f"detects {100 * ccr.detects(20):.1f} points, caught {caught} of {len(SEEDS)}"
+            f"{name}: spread {spread:.1f}, detects {100 * claim.mean():.1f}, caught {rate.mean():.1%}"
         )
-    print(f"--group {group}: false alarms {alarms.sum()} of {len(SEEDS)}")
 
 
 if __name__ == "__main__":
     for group in ("group", "none"):
-        with tempfile.TemporaryDirectory() as folder:
-            calibrate(group, Path(folder))
+        print(f"--group {group}")
+        report(*figures(group))

@@ -1,15 +1,21 @@
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, StratifiedKFold
+from sklearn.model_selection import (
+    GridSearchCV,
+    LeaveOneGroupOut,
+    LeaveOneOut,
+    RepeatedStratifiedKFold,
+    StratifiedKFold,
+)
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from leafboard_classifiers import create
+from leafboard_classifiers import Entry, create
 from leafboard_classifiers.candidate import CandidateModel
 from simulated import spectra
 
@@ -43,12 +49,41 @@ def test_given_validation_rows_are_used_or_else_trained_on():
     np.testing.assert_allclose(svm.mean_, X.mean(axis=0))
 
 
-@pytest.mark.parametrize("cv", [None, 3, StratifiedKFold(4, shuffle=True), LeaveOneGroupOut()])
+@pytest.mark.parametrize(
+    "cv",
+    [
+        None,
+        3,
+        StratifiedKFold(4, shuffle=True),
+        LeaveOneGroupOut(),
+        RepeatedStratifiedKFold(n_splits=3),
+        LeaveOneOut(),
+    ],
+)
 def test_a_plug_ins_own_cross_validation_keeps_groups_whole(cv):
     search = make_pipeline(StandardScaler(), GridSearchCV(SVC(), {"C": [1]}, cv=cv))
     folds = CandidateModel(search, 0).fit(X, Y, GROUPS).classifier_[-1].cv
     assert len(folds) > 2
     assert all(not set(GROUPS[train]) & set(GROUPS[test]) for train, test in folds)
+
+
+def test_a_pipelines_classifier_gets_the_groups_and_no_blends():
+    model = CandidateModel(make_pipeline(StandardScaler(), Spy()), augment=3).fit(X, Y, GROUPS)
+    np.testing.assert_array_equal(model.classifier_[-1].groups_, GROUPS)
+    assert "not augmented" in model.diagnostics()["notes"][0]
+
+
+def test_a_cv_that_cannot_be_replaced_is_noted():
+    voting = VotingClassifier([("search", GridSearchCV(SVC(), {"C": [1]}))])
+    assert "search__cv" in CandidateModel(voting).fit(X, Y, GROUPS).diagnostics()["notes"][0]
+
+
+@pytest.mark.filterwarnings("ignore:Number of classes in training fold")
+def test_stacking_gets_folds_that_hold_every_row_out():
+    stack = create(Entry("stack", StackingClassifier([("logistic", LogisticRegression())])))
+    one_wilted_plant = np.where(Y == "wilt", "only", GROUPS)
+    folds = CandidateModel(stack, 0, augment=1).fit(X, Y, one_wilted_plant).classifier_.cv
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(X)))
 
 
 def test_unset_seeds_are_set_and_chosen_ones_kept():

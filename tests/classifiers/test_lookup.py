@@ -64,3 +64,23 @@ def test_by_entry_point(tmp_path, monkeypatch):
 def test_errors_name_the_cause(name, settings, message):
     with pytest.raises(ModelError, match=message):
         create(name, **settings)
+
+
+USES_HELPER = "from {} import N\nfrom sklearn.svm import SVC\nclass M(SVC):\n    n = N\n"
+
+
+def test_an_edited_neighbour_is_read_again(tmp_path):
+    (tmp_path / "model.py").write_text(USES_HELPER.format("edited"))
+    for n in (12, 1):
+        (tmp_path / "edited.py").write_text(f"N = {n}")
+        assert create(f"{tmp_path}/model.py:M").n == n
+
+
+def test_neighbours_of_one_name_are_never_confused(tmp_path):
+    for version in ("v1", "v2"):
+        (tmp_path / version).mkdir()
+        (tmp_path / version / "model.py").write_text(USES_HELPER.format("namesake"))
+        (tmp_path / version / "namesake.py").write_text(f"N = {version!r}")
+    assert create(f"{tmp_path}/v1/model.py:M").n == "v1"
+    with pytest.raises(ModelError, match='neighbour "namesake" has the name of'):
+        create(f"{tmp_path}/v2/model.py:M")

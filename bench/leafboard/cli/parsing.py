@@ -44,7 +44,10 @@ def parse_merges(merges: list[str]) -> dict[str, str]:
     parts = [merge.partition("=") for merge in merges]
     if bad := [name for name, _, members in parts if not name.strip() or not members.strip()]:
         raise StudyError(f'--merge "{bad[0]}" is not NAME=A,B, as in excess=day1,day2.')
-    return {name.strip(): members for name, _, members in parts}
+    merged: dict[str, str] = {}
+    for name, _, members in parts:
+        merged[name.strip()] = f"{merged.get(name.strip(), '')},{members}"
+    return merged
 
 
 def _value(text: str) -> Any:

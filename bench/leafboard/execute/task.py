@@ -67,10 +67,12 @@ def perform(task: Task, samples: Samples) -> Record:
 
     diagnostics = json.loads(json.dumps(model.diagnostics(), default=_plain))
     notes = [*diagnostics.pop("notes", []), *(describe(warning.message) for warning in caught)]
+    if len(train) < 0.97 * (task.train_size or 0) * len(samples.y):
+        notes.append("the training fold is smaller than its train_size")
     if scores is not None and not np.isfinite(scores).all():
         scores = None
         notes.append("gave scores that are not finite, so it has no AUC")
-    compile_s = diagnostics.pop("compile_s", None)
+    compile_s = _number(diagnostics, "compile_s")
     return Record(
         status="ok",
         notes=list(dict.fromkeys(notes)),
@@ -81,7 +83,7 @@ def perform(task: Task, samples: Samples) -> Record:
         fit_s=fitted - start - (compile_s or 0),
         compile_s=compile_s,
         predict_s=predict_s,
-        parameters=diagnostics.pop("parameters"),
+        parameters=_number(diagnostics, "parameters"),
         diagnostics=diagnostics,
     )
 
@@ -91,6 +93,12 @@ def describe(problem: BaseException | str) -> str:
     text = " ".join(str(problem).split())
     text = text if len(text) <= 300 else f"{text[:300]}..."
     return f"{type(problem).__name__}: {text}".removesuffix(": ")
+
+
+def _number(diagnostics: dict[str, Any], name: str) -> Any:
+    """Take a number out. A plug-in may mean something else by the name, which then stays."""
+    is_number = isinstance(diagnostics.get(name), int | float | None)
+    return diagnostics.pop(name, None) if is_number else None
 
 
 def _training_rows(task: Task, samples: Samples) -> Ints:

@@ -18,13 +18,15 @@ from leafboard.score.outcome import Outcome, outcomes
 from leafboard.store.folder import RunFolder
 from leafboard.store.run import Run, Truth
 from leafboard.study import Options, Reading
+from leafboard_classifiers import ModelError
 from leafboard_classifiers.arrays import Floats, Ints
+from leafboard_datasets import BUILT_IN
 
 _STUDY = (*Reading.model_fields, "protocol", "folds", "repeats", "seed", "merge")
 
 
 def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options) -> Baseline:
-    """A baseline for the ok rows of a stored run, which serves as the first seed."""
+    """A baseline for the ok rows of a stored run."""
     run = merged(RunFolder(folder).read())
     found = [outcome for truth in run.truths.values() for outcome in outcomes(run, truth)]
     first = [outcome for outcome in found if outcome.status == "ok"]
@@ -45,24 +47,47 @@ def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options
         models={o.name: _held_model(o.row) for o in first},
         datasets={truth.name: _held(truth, source) for truth, source in sources},
         figures=[],
-    ).moved(folder / run.manifest["working_directory"], Path())
-    return _with_figures(baseline, datasets_of(baseline), first, options)
+    )
+    home = folder / run.manifest["working_directory"]
+    # A folder that was moved no longer leads back to where it was made.
+    found_there = all(
+        Path(d.source).exists() or d.source in BUILT_IN
+        for d in baseline.moved(home, Path()).datasets.values()
+    )
+    baseline = baseline.moved(home if found_there else Path(), Path())
+    held = _measure(
+        baseline, datasets_of(baseline), [(o.truth.name, o.name) for o in first], options
+    )
+    for outcome in first:
+        ccr = next(
+            f
+            for f in held.figures
+            if (f.dataset, f.candidate) == (outcome.truth.name, outcome.name)
+        )
+        if abs((then := measured(outcome)[1][0]) - ccr.value) > ccr.tolerance:
+            say(
+                f"{outcome.name} scored {then:.1%} in {folder}, but holds {ccr.value:.1%} now.",
+                "yellow",
+            )
+    return held
 
 
 def renewed(baseline: Baseline, options: Options) -> Baseline:
-    """The same study with today's figures, and new folds for any data that has changed."""
+    """The same study with today's figures. Changed data gets new folds; vanished models go."""
+    models = {}
+    for name, model in baseline.models.items():
+        try:
+            candidate_of(name, model)
+            models[name] = model
+        except ModelError as error:
+            say(f"Left out {name}: {error}", "yellow")
+    if not models:
+        raise StudyError("Every model has vanished, so there is no accuracy to hold.")
+    rows = dict.fromkeys(
+        (f.dataset, f.candidate) for f in baseline.figures if f.candidate in models
+    )
     datasets = datasets_of(baseline, may_change=True)
-    rows = {(figure.dataset, figure.candidate) for figure in baseline.figures}
-    wanted = [
-        (data, candidate_of(name, model), baseline.study["seed"])
-        for data in datasets
-        for name, model in baseline.models.items()
-        if (data.dataset.name, name) in rows
-    ]
-    first = _all_ok(replay(baseline, wanted, options))
-    held = {o.truth.name: _held(o.truth, baseline.datasets[o.truth.name].source) for o in first}
-    baseline = baseline.model_copy(update={"datasets": baseline.datasets | held})
-    return _with_figures(baseline, datasets, first, options)
+    return _measure(baseline.model_copy(update={"models": models}), datasets, list(rows), options)
 
 
 def measured(outcome: Outcome) -> tuple[list[str | None], Floats, Ints]:
@@ -74,12 +99,13 @@ def measured(outcome: Outcome) -> tuple[list[str | None], Floats, Ints]:
     return [names[index] for index in kept], hits[kept] / tests[kept], tests[kept]
 
 
-def _with_figures(
-    baseline: Baseline, datasets: list[SplitDataset], first: list[Outcome], options: Options
+def _measure(
+    baseline: Baseline, datasets: list[SplitDataset], rows: list[tuple[str, str]], options: Options
 ) -> Baseline:
+    """The baseline with the figures of these (dataset, candidate) rows, all from today's code."""
     data = {split.dataset.name: split for split in datasets}
     made = {name: candidate_of(name, model) for name, model in baseline.models.items()}
-    runs = {(outcome.truth.name, outcome.name): [outcome] for outcome in first}
+    runs: dict[tuple[str, str], list[Outcome]] = {row: [] for row in rows}
 
     def train(rows: Sequence[tuple[str, str]], offsets: range) -> None:
         seeds = [baseline.study["seed"] + offset for offset in offsets]
@@ -87,7 +113,7 @@ def _with_figures(
         for outcome in _all_ok(replay(baseline, wanted, options)):
             runs[outcome.truth.name, outcome.name].append(outcome)
 
-    train(list(runs), range(1, 2))
+    train(rows, range(2))
     train(
         [row for row, two in runs.items() if _is_random(made[row[1]], *two)],
         range(2, baseline.seeds),
@@ -114,7 +140,11 @@ def _with_figures(
             )
             for c, n, (v, s, t) in zip(classes, tests.tolist(), numbers, strict=True)
         ]
-    return baseline.model_copy(update={"figures": figures})
+    held = {
+        name: _held(each[0].truth, baseline.datasets[name].source)
+        for (name, _), each in runs.items()
+    }
+    return baseline.model_copy(update={"figures": figures, "datasets": baseline.datasets | held})
 
 
 def _is_random(candidate: Candidate, one: Outcome, other: Outcome) -> bool:

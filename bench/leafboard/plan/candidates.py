@@ -1,6 +1,7 @@
 """Candidates, the rows of a leaderboard: each model with each treatment of its training data."""
 
 import json
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -53,6 +54,12 @@ class Candidate:
     pickled: bytes
     digest: str | None
 
+    @property
+    def origin(self) -> str:
+        """Its source, with a file's path in one spelling."""
+        file, colon, name = (self.source or "").rpartition(":")
+        return f"{os.path.relpath(file) if file.endswith('.py') else file}{colon}{name}"
+
     def described(self) -> dict[str, Any]:
         """What a run's folder keeps of it."""
         return {
@@ -69,7 +76,9 @@ class Candidate:
 
 def candidates(study: Study) -> list[Candidate]:
     """Every combination of a study's models, settings and treatments, each with its own name."""
-    models = resolve_models(study.models, [study.file_settings, study.settings])
+    models = resolve_models(
+        study.models, study.optional_settings, [study.file_settings, study.settings]
+    )
     grid = product(study.preprocess, study.augment, study.validation, study.train_size)
     treatments = [Treatment(*point) for point in grid]
     if len(models) * len(treatments) > Study.MOST_CANDIDATES:
@@ -102,7 +111,7 @@ def make_candidate(model: Model, treatment: Treatment) -> Candidate:
         treatment=treatment._replace(preprocess=text if steps else ""),
         source=model.source if all(isinstance(part, str) for part in parts) else None,
         changed={name: repr(_plain(value)) for name, value in model.changed.items()},
-        settings=json.loads(json.dumps(estimator.get_params(deep=False), default=_as_text)),
+        settings=json.loads(json.dumps(_plain(estimator.get_params(deep=False)), default=_as_text)),
         steps=steps,
         pickled=pickled,
         digest=model_digest(wrapped),
@@ -110,12 +119,15 @@ def make_candidate(model: Model, treatment: Treatment) -> Candidate:
 
 
 def _plain(value: Any) -> Any:
+    """The value with NumPy's numbers and arrays as Python's."""
+    if isinstance(value, dict):
+        return {_plain(key): _plain(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_plain, value))
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _as_text(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        return value.tolist()
+def _as_text(value: Any) -> str:
     return " ".join(re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value)).split())
 
 

@@ -20,19 +20,23 @@ class Model(NamedTuple):
     changed: dict[str, Any]
 
 
-def resolve_models(models: Sequence[Any], layers: Sequence[Settings]) -> list[Model]:
+def resolve_models(
+    models: Sequence[Any], optional: Settings, layers: Sequence[Settings]
+) -> list[Model]:
     """One model for each name, member of a preset, estimator or (name, estimator) pair.
 
     Settings are keyed by a model's name, by a family, or by "all". The last two reach every model
     that has the setting. A later layer wins, and within one the narrowest key. A list of values
-    makes a model for each.
+    makes a model for each. A setting that reaches no model is an error, unless it is `optional`.
     """
     asked = list(_named(models))
     unused = {(key, name) for layer in layers for key, values in layer.items() for name in values}
     resolved = []
     for entry, source, _ in asked:
         defaults, choices = create(entry).get_params(), {}
-        for layer, key in product(layers, ("all", entry.family, source or entry.name, entry.name)):
+        for layer, key in product(
+            [optional, *layers], ("all", entry.family, source or entry.name, entry.name)
+        ):
             for name, value in layer.get(key, {}).items():
                 if name in defaults or key in (source, entry.name):
                     choices[name] = _choices(name, value, defaults.get(name))
@@ -41,10 +45,10 @@ def resolve_models(models: Sequence[Any], layers: Sequence[Settings]) -> list[Mo
         resolved += [Model(entry, source, dict(zip(choices, point, strict=True))) for point in grid]
     for key, name in sorted(unused):
         if key == "all" or any(model.entry.family == key for model in asked):
-            raise StudyError(f'--set {key}.{name}: none of those models has "{name}".')
+            raise StudyError(f'{key}.{name}: none of those models has "{name}".')
         names = [model.entry.name for model in asked]
         raise StudyError(
-            f'--set {key}.{name}: "{key}" is not in this run.{did_you_mean(key, names)} '
+            f'{key}.{name}: "{key}" is not in this run.{did_you_mean(key, names)} '
             f"Its models: {', '.join(names)}."
         )
     return resolved

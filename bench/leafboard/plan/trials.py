@@ -86,6 +86,7 @@ class Trial:
             dataset.name,
             dataset.fingerprint,
             candidate.name,
+            candidate.origin,
             candidate.settings,
             candidate.treatment,
         ]
@@ -176,7 +177,9 @@ def _has_own_steps(candidate: Candidate) -> bool:
 
 
 def _as_labels(classes: list[str]) -> Labels:
-    """The classes as a classifier's author expects them: whole numbers as such, else text."""
+    """The classes as a classifier's author expects them: whole numbers and booleans as such."""
+    if classes == ["False", "True"]:
+        return np.array([False, True])
     try:
         numbers = np.array([int(name) for name in classes], dtype=np.int64)
     except (ValueError, OverflowError):

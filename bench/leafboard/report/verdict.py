@@ -39,8 +39,9 @@ def verdict(standings: Standings, board: pd.DataFrame) -> Iterator[str]:
     metric, best, contest = standings.metric, board.iloc[0], len(standings.ranks)
     value, low, high = (shown(metric, best[metric + end], "%") for end in ("", "_low", "_high"))
     interval = f", 95% interval {low} to {high}" if low else ""
-    verb = "leads" if contest > 1 else "scores"
-    yield f"{best['candidate']} {verb}: {METRIC_NAMES[metric]} {value}{interval}."
+    leaders = [name for name, rank in standings.ranks.items() if rank == 1]
+    verb = "share the lead" if len(leaders) > 1 else "leads" if contest > 1 else "scores"
+    yield f"{listed(leaders)} {verb}: {METRIC_NAMES[metric]} {value}{interval}."
     if contest > 1:
         if corrected := shown(metric, best["corrected"], "%"):
             yield f"Allowing for the luck of being picked from {contest}, expect {corrected}."
@@ -83,6 +84,6 @@ def _rivals(standings: Standings, board: pd.DataFrame) -> Iterator[str]:
         yield "It is clearly ahead of every other."
     else:
         cheapest = board[board["candidate"].isin(standings.tied)].sort_values("fit_s").iloc[0]
-        yield f"On this data, {listed(standings.tied[1:])} cannot be told from it."
+        yield f"On this data, {listed(standings.tied[1:])} cannot be told from {standings.tied[0]}."
         cost = seconds(cheapest["fit_s"])
         yield f"The cheapest of these is {cheapest['candidate']}, at {cost} a fit."

@@ -16,11 +16,6 @@ class Margins(NamedTuple):
     actual: Numbers
     called: Numbers
 
-    @classmethod
-    def of(cls, confusion: Numbers) -> "Margins":
-        """The margins of a confusion matrix with the true class in the rows."""
-        return cls(np.diagonal(confusion), confusion.sum(axis=1), confusion.sum(axis=0))
-
 
 def confusion_matrix(true: Ints, predicted: Ints, classes: int) -> Ints:
     """Counts (classes, classes) from class codes (rows,)."""

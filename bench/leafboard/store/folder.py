@@ -22,6 +22,7 @@ TABLES = (
     "pairs",
     "summary",
 )
+FIGURES = ("leaderboard", "confusion")
 _OURS = ("run.json", "records", "figures", *(f"{table}.csv" for table in TABLES))
 
 
@@ -42,6 +43,12 @@ class RunFolder:
         for row in earlier["rows"] if earlier else ():
             for key in () if row["digest"] in digests else row["trials"]:
                 (self._records / f"{key}.npz").unlink(missing_ok=True)
+        if earlier and [r["digest"] for r in earlier["rows"]] != [
+            r["digest"] for r in run.manifest["rows"]
+        ]:
+            for figure in FIGURES:
+                for stale in self.path.glob(f"figures/*-{figure}.png"):
+                    stale.unlink()
         with replacing(self.path / "run.json") as file:
             # The study's paths start there. It is relative, so a project can move as a whole.
             home = {"working_directory": os.path.relpath(Path.cwd(), self.path.resolve())}
@@ -101,7 +108,10 @@ class RunFolder:
                     "Choose another --out."
                 )
             return
-        dropped = self._stored(_keys(earlier) - _keys(run.manifest))
+        scored_alike = all(
+            earlier["study"][s] == run.manifest["study"][s] for s in ("merge", "rank_by")
+        )
+        dropped = self._stored(_keys(earlier) - (_keys(run.manifest) if scored_alike else set()))
         if any(record.status == "ok" for record in dropped.values()):
             raise StudyError(
                 f"{self.path} holds the results of another study, which this one would replace. "

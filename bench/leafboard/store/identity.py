@@ -1,12 +1,10 @@
 """A digest of everything in a model that can change its results: its settings and its code."""
 
-import ast
 import hashlib
 import io
 import pickle
 import platform
 import sys
-from collections.abc import Iterator
 from functools import cache
 from importlib import metadata, util
 from pathlib import Path
@@ -14,6 +12,7 @@ from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 import leafboard_classifiers
+from leafboard_classifiers.plug_in_file import imported_names
 
 LIBRARIES = (
     "leafboard",
@@ -102,7 +101,7 @@ def _code(modules: set[str]) -> list[tuple[str, str]]:
         sources = [file.read_bytes() for file in files]
         found[name] = hashlib.sha256(b"\0".join(sources)).hexdigest()
         for file, source in zip(files, sources, strict=True):
-            waiting.update(_imports(source) if file.suffix == ".py" else ())
+            waiting.update(imported_names(source) if file.suffix == ".py" else ())
     return sorted(found.items())
 
 
@@ -116,18 +115,6 @@ def _files(name: str) -> list[Path]:
         return sorted(file for file in files if file.suffix in (".py", ".so", ".pyd"))
     file = getattr(module, "__file__", None) or getattr(spec, "origin", None)
     return [Path(file)] if file else []
-
-
-def _imports(source: bytes) -> Iterator[str]:
-    try:
-        nodes = ast.walk(ast.parse(source))
-    except SyntaxError:  # Such a file imports nothing.
-        return
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
 
 
 _installed = cache(metadata.packages_distributions)

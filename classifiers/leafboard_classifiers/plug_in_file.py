@@ -1,0 +1,70 @@
+"""Running a plug-in's file, which may import its neighbours as a script may."""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterator
+from importlib import invalidate_caches, util
+from pathlib import Path
+from types import ModuleType
+
+import cloudpickle
+
+
+def run_file(path: Path) -> ModuleType:
+    """The file as a module, run again whenever it or a neighbour that it imports has changed.
+
+    The module pickles by value, since no other process can import it.
+    """
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    invalidate_caches()
+    neighbours = _neighbours(path)
+    sources = [file.read_bytes() for files in ([path], *neighbours.values()) for file in files]
+    name = f"leafboard_plugin_{hashlib.sha256(b''.join([bytes(path), *sources])).hexdigest()[:16]}"
+    if name in sys.modules:
+        return sys.modules[name]
+    for neighbour in neighbours:
+        origin = getattr(util.find_spec(neighbour), "origin", None)
+        if origin is None or not Path(origin).resolve().is_relative_to(path.parent):
+            raise ImportError(f'its neighbour "{neighbour}" has the name of {origin}. Rename one.')
+    for loaded in [loaded for loaded in sys.modules if loaded.partition(".")[0] in neighbours]:
+        if not loaded.startswith("leafboard"):
+            del sys.modules[loaded]
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    try:
+        exec(compile(sources[0], path, "exec", dont_inherit=True), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+    cloudpickle.register_pickle_by_value(module)
+    return module
+
+
+def imported_names(source: bytes) -> Iterator[str]:
+    """The top-level modules that Python source imports, anywhere in it."""
+    try:
+        nodes = ast.walk(ast.parse(source))
+    except SyntaxError:  # Such a file imports nothing.
+        return
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def _neighbours(path: Path) -> dict[str, list[Path]]:
+    """The files of each module beside `path` that it imports, directly or through another."""
+    found: dict[str, list[Path]] = {}
+    waiting = [path]
+    while waiting:
+        for name in sorted(set(imported_names(waiting.pop().read_bytes())) - {*found, path.stem}):
+            place = path.parent / name
+            is_package = (place / "__init__.py").is_file()
+            files = sorted(place.rglob("*.py") if is_package else path.parent.glob(f"{name}.py"))
+            if files:
+                found[name] = files
+                waiting += files
+    return found
