@@ -1,6 +1,7 @@
 """Find the labels, and refuse the ones that cannot be classes."""
 
 import re
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -52,7 +53,8 @@ def lookalikes(role: Role) -> tuple[str, str] | None:
 def _letters(value: str) -> str:
     """Signs and the marks inside numbers count: N+ is not N-, and 1.5 is not 15."""
     marks = r"[\s_.,;:!'\"()/]+|(?<=\w)-(?=\w)| - "
-    return re.sub(rf"(?<!\d)({marks})|({marks})(?!\d)", "", value.casefold()) or value
+    plain = unicodedata.normalize("NFKC", value).casefold()
+    return re.sub(rf"(?<!\d)({marks})|({marks})(?!\d)", "", plain) or value
 
 
 def _check_spelling(label: Role) -> None:

@@ -140,3 +140,8 @@ def test_a_row_without_a_role_is_left_out_and_counted(role, spectra, save):
     assert dataset.samples.tolist() == [0, 2, 3, *range(5, 12)]
     np.testing.assert_array_equal(dataset.X, spectra.iloc[dataset.samples, 1:])
     assert dataset.notes[1] == f"Left out 2 samples without a {role}: row 3, row 6."
+
+
+def test_full_width_letters_make_no_second_class(spectra, refusal):
+    spectra.loc[2, "label"] = "\N{FULLWIDTH LATIN SMALL LETTER D}ry"
+    assert 'differs from "dry"' in refusal(spectra)
