@@ -73,9 +73,11 @@ def _delimiter(lines: list[str]) -> str:
             return mark
     runs = re.findall(rf"[-+.\deE{_DELIMITERS}]+", "".join(lines).replace('"', ""))
     spectrum = max(runs, key=lambda run: len(re.findall(r"\d+", run[:1000])), default="")
+    # The run may begin inside a name that ends in punctuation or digits, such as "block;3".
+    spectrum = re.sub(r"^(\D*\d+){2}(?=(\D+\d+){6})", "", spectrum[:1000])
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_DELIMITERS)
-    return sniffer.sniff(spectrum[:1000], _DELIMITERS).delimiter
+    return sniffer.sniff(spectrum, _DELIMITERS).delimiter
 
 
 class _Text:

@@ -152,7 +152,7 @@ def test_data_in_memory_cannot_be_held(tmp_path):
 
 def test_tolerances_keep_their_promises_on_normal_seeds():
     rng, tests = np.random.default_rng(0), np.array([4000, 1000, 1000, 1000, 1000])
-    alarms, caught = [], []
+    alarms, caught, claims = [], [], []
     for _ in range(600):
         recalls = rng.normal(0.7, [0.02, 0.04, 0.06, 0.08], (3, 11, 4))
         models = np.concatenate([recalls.mean(axis=2, keepdims=True), recalls], axis=2)
@@ -160,6 +160,8 @@ def test_tolerances_keep_their_promises_on_normal_seeds():
         drops = models[:, :10].mean(axis=1) - models[:, 10]
         alarms.append((drops > limits).any())
         claimed = tolerance.detectable(limits[0, 0], tolerance.spreads(models[0, :10])[0], 10, 4000)
+        claims.append(claimed)
         caught.append(drops[0, 0] + claimed > limits[0, 0])
-    assert 0 < np.mean(alarms) <= 0.05
-    assert 0.97 <= np.mean(caught) < 1
+    assert np.mean(alarms) <= 0.02
+    assert np.mean(caught) >= 0.97
+    assert np.mean(claims) < 10 * 0.027  # CCR's true spread

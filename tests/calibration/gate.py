@@ -57,14 +57,11 @@ def report(runs, tests):
     alarms, claims, caught = map(
         np.array, zip(*(judge(runs, tests, rng) for _ in range(BASELINES)), strict=True)
     )
-    print(
-        f"false alarms {alarms.mean():.1%}; at most 5% for {np.mean(alarms <= 0.05):.0%} of baselines"
-    )
-    for name, each, claim, rate in zip(MODELS, runs[..., 0], claims.T, caught.T, strict=True):
-        spread = 100 * each.std(ddof=1)
-        print(
-            f"{name}: spread {spread:.1f}, detects {100 * claim.mean():.1f}, caught {rate.mean():.1%}"
-        )
+    kept = np.mean(alarms <= 0.05)
+    print(f"false alarms {alarms.mean():.1%}; at most 5% for {kept:.0%} of baselines")
+    for name, ccr, claim, rate in zip(MODELS, runs[..., 0], claims.T, caught.T, strict=True):
+        spread, claim = 100 * ccr.std(ddof=1), 100 * claim.mean()
+        print(f"{name}: spread {spread:.1f}, detects {claim:.1f}, caught {rate.mean():.1%}")
 
 
 if __name__ == "__main__":

@@ -168,3 +168,11 @@ def test_limits(module, limit, spectra, save, refusal, monkeypatch):
 
 def test_the_name_is_the_file_without_its_endings(spectra, save):
     assert load(save(gzip.compress(text_of(spectra).encode()), "v1.2.csv.gz")).name == "v1.2"
+
+
+@pytest.mark.parametrize("name", ["rust&nbsp;", "block;3", "N|2", "day 1"])
+def test_punctuation_that_ends_a_label_is_not_the_separator(tmp_path, name):
+    frame = pd.DataFrame(np.arange(48).reshape(4, 12) / 8, columns=range(400, 412))
+    frame.insert(0, "label", [name, name, "healthy", "healthy"])
+    frame.to_csv(tmp_path / "leaves.csv", index=False)
+    assert load(tmp_path / "leaves.csv").classes == {name: 2, "healthy": 2}

@@ -208,7 +208,7 @@ def test_a_table_that_names_the_files_it_came_from_is_no_manifest(text, save):
 def test_refusals_give_the_way_out(tree, save, refusal, monkeypatch):
     assert "a folder for each class" in refusal(root := tree("1.sed 2.sed"))
     monkeypatch.setitem(sys.modules, "jcamp", None)
-    assert 'pip install "leafboard[instruments]"' in refusal(save(jcamp(), "a.dx"))
+    assert 'pip install ".[instruments]"' in refusal(save(jcamp(), "a.dx"))
     monkeypatch.setattr(formats, "MAX_BYTES", 10)
     assert "1.sed is larger than the limit" in refusal(root)
     monkeypatch.setattr(folder, "MAX_FILES", 1)

@@ -5,7 +5,8 @@ from scipy import special
 
 from leafboard_classifiers.arrays import Floats, Ints
 
-FALSE_ALARMS = 0.03
+# Far below the 5% that we promise, since a network has more bad seeds than a normal curve allows.
+FALSE_ALARMS = 0.005
 CATCHES, CONFIDENCE = 0.95, 0.99
 CCR_FLOOR = 0.005
 RECALL_FLOOR = 0.02

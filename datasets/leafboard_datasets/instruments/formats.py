@@ -46,8 +46,7 @@ def read_scans(path: Path) -> list[Scan]:
             return _checked(read(path))
     except ModuleNotFoundError as error:
         raise DataError(
-            f"{path.name} is {kind}, whose reader is not installed: "
-            'pip install "leafboard[instruments]"'
+            f'{path.name} is {kind}, whose reader is not installed: pip install ".[instruments]"'
         ) from error
 
 
