@@ -6,8 +6,8 @@ import pytest
 import simulated
 from leafboard.execute.slot import WORKER_ENVIRONMENT
 
-# Tests run side by side, so each keeps to one thread, as a worker does.
-os.environ.update({k: v for k, v in WORKER_ENVIRONMENT.items() if not k.startswith("LOKY")})
+# Tests run side by side, so each keeps to one thread and, unless it asks for more, one worker.
+os.environ.update(WORKER_ENVIRONMENT)
 
 
 @pytest.fixture(scope="session")

@@ -96,19 +96,20 @@ class Result:
         """Whether no candidate failed or timed out."""
         return not self.leaderboard["status"].isin(["failed", "timeout"]).any()
 
-    def write_tables(self, folder: Path) -> None:
+    def write_tables(self, folder: str | Path) -> None:
         """Export every table as a CSV file."""
+        Path(folder).mkdir(parents=True, exist_ok=True)
         for name in TABLES:
             if (table := getattr(self, name)) is not None:
-                write_csv(table, folder / f"{name}.csv")
+                write_csv(table, Path(folder, f"{name}.csv"))
 
-    def draw(self, folder: Path) -> None:
+    def draw(self, folder: str | Path) -> None:
         """Draw every figure into `folder/figures`."""
-        from leafboard.report.figures import draw_dataset, file_stems
+        from leafboard.report.figures import draw_dataset
 
-        stems = file_stems(list(self.run.truths))
-        for (standings, board), stem in zip(self._boards(), stems, strict=True):
-            draw_dataset(standings, board, folder / "figures", stem)
+        paths = RunFolder(Path(folder)).figure_paths(list(self.run.truths))
+        for (standings, board), own in zip(self._boards(), paths, strict=True):
+            draw_dataset(standings, board, own)
 
     def __rich_console__(self, *_: object) -> Iterator[RenderableType]:
         for index, (standings, board) in enumerate(self._boards()):

@@ -65,7 +65,11 @@ def test_out_keeps_other_files_and_other_studies(leaves):
     assert "another study" in leafboard(*run, ".", "--models", "lda", "--seed", 1).stderr
     assert leafboard(*run, ".", "--models", "lda", "--merge", "ill=rust,wilt").exit_code == 2
     assert Path("leaderboard.csv").read_text() == before
+    Path("figures").mkdir()
+    for name in ("leaves", "my"):
+        Path(f"figures/{name}-leaderboard.png").touch()
     assert leafboard(*run, ".", "--models", "svm,lda").exit_code == 0
+    assert [path.name for path in Path("figures").iterdir()] == ["my-leaderboard.png"]
 
 
 def test_plug_ins_of_one_name_in_two_files_are_two_studies(leaves):

@@ -1,9 +1,13 @@
 """Benchmarks measure and never fail on speed. Each notes its figure for the closing summary."""
 
+import os
+
 import pytest
 from threadpoolctl import threadpool_limits
 
 FIGURES = {}
+# Unlike a test, a benchmark has the machine to itself.
+os.environ.pop("LOKY_MAX_CPU_COUNT", None)
 
 
 @pytest.fixture

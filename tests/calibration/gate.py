@@ -7,7 +7,7 @@ checked: as they are, and with right predictions spoilt to make the drop that it
 import numpy as np
 
 from leafboard.gate import tolerance
-from leafboard.gate.hold import measured
+from leafboard.gate.measure import measured
 from leafboard.plan.trials import assemble_plan, make_plan
 from leafboard.runner import finished_trials
 from leafboard.score.outcome import outcomes

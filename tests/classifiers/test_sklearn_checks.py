@@ -10,7 +10,7 @@ NETWORK = {"epochs": 8, "learning_rate": 0.003}
 TINY = {
     "svm": {},
     "pls-da": {},
-    "ann-ica": {"evaluations": 1, "epochs": 40},
+    "ann-ica": {"evaluations": 3, "epochs": 40},
     "ann-ica-fixed": {"epochs": 40},
     "cnn1": NETWORK,
     "gcn": {**NETWORK, "regions": 2, "levels": (2,), "width": 16},

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from leafboard.errors import StudyError
 from leafboard.gate.baseline import Baseline, Figure
-from leafboard.gate.hold import measured
+from leafboard.gate.measure import measured
 from leafboard.gate.replay import candidate_of, datasets_of, replay
 from leafboard.report.terminal import percent
 from leafboard.study import Options

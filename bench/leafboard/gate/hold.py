@@ -1,25 +1,20 @@
 """Recording the accuracy to hold."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from leafboard.errors import StudyError
-from leafboard.gate.baseline import FORMAT_VERSION, Baseline, Figure, HeldDataset, HeldModel
-from leafboard.gate.replay import candidate_of, datasets_of, replay, written_folds
-from leafboard.gate.tolerance import spreads, tolerances
-from leafboard.plan.candidates import Candidate, Treatment
-from leafboard.plan.trials import SplitDataset
+from leafboard.gate.baseline import FORMAT_VERSION, Baseline, HeldModel
+from leafboard.gate.measure import held_dataset, measured, with_figures
+from leafboard.gate.replay import candidate_of, datasets_of
+from leafboard.plan.candidates import Treatment
 from leafboard.report.terminal import say
 from leafboard.score.merged import merged
 from leafboard.score.outcome import Outcome, outcomes
 from leafboard.store.folder import RunFolder
-from leafboard.store.run import Run, Truth
+from leafboard.store.run import Run
 from leafboard.study import Options, Reading
 from leafboard_classifiers import ModelError
-from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_datasets import BUILT_IN
 
 _STUDY = (*Reading.model_fields, "protocol", "folds", "repeats", "seed", "merge")
@@ -45,31 +40,18 @@ def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options
         seeds=seeds,
         tolerance=tolerance,
         models={o.name: _held_model(o.row) for o in first},
-        datasets={truth.name: _held(truth, source) for truth, source in sources},
+        datasets={truth.name: held_dataset(truth, source) for truth, source in sources},
         figures=[],
     )
-    home = folder / run.manifest["working_directory"]
-    # A folder that was moved no longer leads back to where it was made.
-    found_there = all(
-        Path(d.source).exists() or d.source in BUILT_IN
-        for d in baseline.moved(home, Path()).datasets.values()
-    )
-    baseline = baseline.moved(home if found_there else Path(), Path())
-    held = _measure(
-        baseline, datasets_of(baseline), [(o.truth.name, o.name) for o in first], options
-    )
-    for outcome in first:
-        ccr = next(
-            f
-            for f in held.figures
-            if (f.dataset, f.candidate) == (outcome.truth.name, outcome.name)
-        )
-        if abs((then := measured(outcome)[1][0]) - ccr.value) > ccr.tolerance:
-            say(
-                f"{outcome.name} scored {then:.1%} in {folder}, but holds {ccr.value:.1%} now.",
-                "yellow",
-            )
-    return held
+    baseline = _located(baseline, folder / run.manifest["working_directory"])
+    rows = {(outcome.truth.name, outcome.name): measured(outcome)[1][0] for outcome in first}
+    baseline = with_figures(baseline, datasets_of(baseline), list(rows), options)
+    for figure in baseline.figures:
+        then = rows[figure.dataset, figure.candidate]
+        if figure.recall_of is None and abs(then - figure.value) > figure.tolerance:
+            now = f"but holds {figure.value:.1%} now"
+            say(f"{figure.candidate} scored {then:.1%} in {folder}, {now}.", "yellow")
+    return baseline
 
 
 def renewed(baseline: Baseline, options: Options) -> Baseline:
@@ -87,83 +69,9 @@ def renewed(baseline: Baseline, options: Options) -> Baseline:
         (f.dataset, f.candidate) for f in baseline.figures if f.candidate in models
     )
     datasets = datasets_of(baseline, may_change=True)
-    return _measure(baseline.model_copy(update={"models": models}), datasets, list(rows), options)
-
-
-def measured(outcome: Outcome) -> tuple[list[str | None], Floats, Ints]:
-    """CCR and each tested class's recall: the classes (None first), the values, and the tests."""
-    confusion = outcome.predictions.confusion
-    tests = np.r_[confusion.sum(), confusion.sum(axis=1)]
-    hits, names = np.r_[confusion.trace(), confusion.diagonal()], [None, *outcome.truth.classes]
-    kept = np.flatnonzero(tests)
-    return [names[index] for index in kept], hits[kept] / tests[kept], tests[kept]
-
-
-def _measure(
-    baseline: Baseline, datasets: list[SplitDataset], rows: list[tuple[str, str]], options: Options
-) -> Baseline:
-    """The baseline with the figures of these (dataset, candidate) rows, all from today's code."""
-    data = {split.dataset.name: split for split in datasets}
-    made = {name: candidate_of(name, model) for name, model in baseline.models.items()}
-    runs: dict[tuple[str, str], list[Outcome]] = {row: [] for row in rows}
-
-    def train(rows: Sequence[tuple[str, str]], offsets: range) -> None:
-        seeds = [baseline.study["seed"] + offset for offset in offsets]
-        wanted = [(data[dataset], made[name], seed) for dataset, name in rows for seed in seeds]
-        for outcome in _all_ok(replay(baseline, wanted, options)):
-            runs[outcome.truth.name, outcome.name].append(outcome)
-
-    train(rows, range(2))
-    train(
-        [row for row, two in runs.items() if _is_random(made[row[1]], *two)],
-        range(2, baseline.seeds),
+    return with_figures(
+        baseline.model_copy(update={"models": models}), datasets, list(rows), options
     )
-    values = {
-        row: np.array([measured(outcome)[1] for outcome in each]) for row, each in runs.items()
-    }
-    varying = sum(bool(spreads(each).any()) for each in values.values())
-    figures = []
-    for (dataset, name), each in values.items():
-        classes, _, tests = measured(runs[dataset, name][0])
-        limits = tolerances(each, tests, varying)
-        limits = limits if baseline.tolerance is None else np.full(len(tests), baseline.tolerance)
-        numbers = np.round([each.mean(axis=0), spreads(each), limits], 6).T.tolist()
-        figures += [
-            Figure(
-                dataset=dataset,
-                candidate=name,
-                recall_of=c,
-                tests=n,
-                value=v,
-                spread=s,
-                tolerance=t,
-            )
-            for c, n, (v, s, t) in zip(classes, tests.tolist(), numbers, strict=True)
-        ]
-    held = {
-        name: _held(each[0].truth, baseline.datasets[name].source)
-        for (name, _), each in runs.items()
-    }
-    return baseline.model_copy(update={"figures": figures, "datasets": baseline.datasets | held})
-
-
-def _is_random(candidate: Candidate, one: Outcome, other: Outcome) -> bool:
-    """Two seeds can agree by luck, so a seed that is free to vary counts too."""
-    free_seed = candidate.settings.get("random_state", 0) is None
-    return free_seed or not np.array_equal(one.predictions.predicted, other.predictions.predicted)
-
-
-def _all_ok(found: list[Outcome]) -> list[Outcome]:
-    for outcome in found:
-        if outcome.status != "ok":
-            raise StudyError(f"No baseline was written: {outcome.name}: {'; '.join(outcome.notes)}")
-    return found
-
-
-def _held(truth: Truth, source: str) -> HeldDataset:
-    given = truth.facts["protocol"] == "given"
-    folds = None if given else written_folds(truth.tests, truth.groups, len(truth.y))
-    return HeldDataset(source=source, fingerprint=truth.facts["fingerprint"], folds=folds)
 
 
 def _held_model(row: dict[str, Any]) -> HeldModel:
@@ -183,3 +91,10 @@ def _refuse_objects(run: Run, held: list[Outcome]) -> None:
             f"{objects[0]} was given as an object, which a baseline cannot make again. "
             "Name it as module:Class or file.py:Class."
         )
+
+
+def _located(baseline: Baseline, home: Path) -> Baseline:
+    """Paths start where the run was made; or here, if its folder has moved and lost the way."""
+    moved = baseline.moved(home, Path())
+    sources = [dataset.source for dataset in moved.datasets.values()]
+    return moved if all(s in BUILT_IN or Path(s).exists() for s in sources) else baseline

@@ -1,7 +1,6 @@
 """The figures: each dataset's leaderboard and confusion matrices."""
 
 import math
-import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -32,26 +31,19 @@ _FONTS = ("DejaVu Sans", "Noto Sans CJK SC", "Microsoft YaHei", "PingFang SC", "
 _MOST_ANNOTATED_CLASSES = 12
 
 
-def draw_dataset(standings: Standings, board: pd.DataFrame, folder: Path, stem: str) -> None:
-    """Save one dataset's figures as `<stem>-<figure>.png`. Only ranked rows are drawn."""
+def draw_dataset(standings: Standings, board: pd.DataFrame, paths: dict[str, Path]) -> None:
+    """Save one dataset's figures as PNG files. Only ranked rows are drawn."""
     if not standings.ranks:
         return
-    folder.mkdir(exist_ok=True)
     with _style():
         figures = {
             "leaderboard": _leaderboard(standings, board.dropna(subset="rank")),
             "confusion": _confusions([standings.ok[name] for name in standings.ranks]),
         }
         for name, figure in figures.items():
-            with replacing(folder / f"{stem}-{name}.png") as file:
+            paths[name].parent.mkdir(parents=True, exist_ok=True)
+            with replacing(paths[name]) as file:
                 figure.savefig(file, format="png", dpi=150)
-
-
-def file_stems(names: Sequence[str]) -> list[str]:
-    """A distinct, safe start of a file name for each dataset."""
-    stems = [re.sub(r"[^\w-]+", "_", name).strip("_")[:60] or "data" for name in names]
-    distinct = len({stem.lower() for stem in stems}) == len(stems)
-    return stems if distinct else [f"{stem}-{n}" for n, stem in enumerate(stems, start=1)]
 
 
 @contextmanager

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +24,7 @@ TABLES = (
     "pairs",
     "summary",
 )
-FIGURES = ("leaderboard", "confusion")
+_FIGURES = ("leaderboard", "confusion")
 _OURS = ("run.json", "records", "figures", *(f"{table}.csv" for table in TABLES))
 
 
@@ -38,17 +40,8 @@ class RunFolder:
         earlier = self._manifest()
         self._refuse_to_overwrite(earlier, run)
         self.path.mkdir(parents=True, exist_ok=True)
-        # If this run is cut short, its records must not mix with those of other code.
-        digests = {row["digest"] for row in run.manifest["rows"]} - {None}
-        for row in earlier["rows"] if earlier else ():
-            for key in () if row["digest"] in digests else row["trials"]:
-                (self._records / f"{key}.npz").unlink(missing_ok=True)
-        if earlier and [r["digest"] for r in earlier["rows"]] != [
-            r["digest"] for r in run.manifest["rows"]
-        ]:
-            for figure in FIGURES:
-                for stale in self.path.glob(f"figures/*-{figure}.png"):
-                    stale.unlink()
+        if earlier is not None:
+            self._drop_outdated(earlier, run)
         with replacing(self.path / "run.json") as file:
             # The study's paths start there. It is relative, so a project can move as a whole.
             home = {"working_directory": os.path.relpath(Path.cwd(), self.path.resolve())}
@@ -75,6 +68,24 @@ class RunFolder:
         truths = [self._truth(index, facts) for index, facts in enumerate(manifest["datasets"])]
         records = self._stored(_keys(manifest))
         return Run(manifest, {truth.name: truth for truth in truths}, records)
+
+    def figure_paths(self, datasets: Sequence[str]) -> list[dict[str, Path]]:
+        """Where each figure of each dataset goes. The file names are safe and distinct."""
+        stems = [re.sub(r"[^\w-]+", "_", name).strip("_")[:60] or "data" for name in datasets]
+        if len({stem.lower() for stem in stems}) < len(stems):
+            stems = [f"{stem}-{number}" for number, stem in enumerate(stems, start=1)]
+        return [{f: self.path / "figures" / f"{stem}-{f}.png" for f in _FIGURES} for stem in stems]
+
+    def _drop_outdated(self, earlier: dict[str, Any], run: Run) -> None:
+        """Delete records of other code and figures of other rows, lest they outlast this run."""
+        before, now = ({row["digest"] for row in m["rows"]} for m in (earlier, run.manifest))
+        for row in earlier["rows"]:
+            for key in () if row["digest"] in now - {None} else row["trials"]:
+                (self._records / f"{key}.npz").unlink(missing_ok=True)
+        if before != now:
+            for paths in self.figure_paths([facts["name"] for facts in earlier["datasets"]]):
+                for path in paths.values():
+                    path.unlink(missing_ok=True)
 
     def _manifest(self) -> dict[str, Any] | None:
         try:

@@ -1,0 +1,19 @@
+"""Files as each format version wrote them. They must open for good, so never make them again."""
+
+from pathlib import Path
+
+import pytest
+
+import leafboard
+
+STORED = Path(__file__).with_name("stored")
+
+
+def test_a_run_of_format_1():
+    board = leafboard.Result.read(STORED / "run-1").leaderboard
+    assert board["candidate"].tolist() == ["lda"]
+    assert board["ccr"][0] == pytest.approx(0.51937984)
+
+
+def test_a_baseline_of_format_1():
+    leafboard.assert_accuracy_holds(STORED / "baseline-1.json")
