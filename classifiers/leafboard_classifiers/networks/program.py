@@ -13,7 +13,8 @@ from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.compiling import compiled, counted
 from leafboard_classifiers.networks.backend import keras
 
-PREDICT_ROWS = 12
+# Predicting this many values at a time keeps the feature maps in the processor's cache.
+_PREDICT_VALUES = 4096
 STEPS_AT_ONCE = 64
 _GATE_ROWS = 1024
 # Keras's own epsilon, so that training matches `keras.optimizers.Adam`.
@@ -43,6 +44,7 @@ class Program:
         self._weights = Weights(
             _shapes(model.trainable_variables), _shapes(model.non_trainable_variables)
         )
+        self._predict_rows = min(max(_PREDICT_VALUES // model.input_shape[1], 1), 32)
         self._steps: dict[int, Any] = {}
 
     def initial_weights(self, rng: np.random.Generator) -> Weights:
@@ -74,9 +76,9 @@ class Program:
 
     def logits(self, weights: Weights, X: Floats) -> Floats:
         """Logits (rows, classes) for values (rows, bands)."""
-        padded = np.pad(X.astype(np.float32), ((0, -len(X) % PREDICT_ROWS), (0, 0)))
+        padded = np.pad(X.astype(np.float32), ((0, -len(X) % self._predict_rows), (0, 0)))
         weights = jax.device_put(weights)
-        blocks = padded.reshape(-1, PREDICT_ROWS, X.shape[1])
+        blocks = padded.reshape(-1, self._predict_rows, X.shape[1])
         parts = [self._forward(weights, block) for block in blocks]
         return np.concatenate(parts, dtype=np.float64)[: len(X)]
 
@@ -103,7 +105,7 @@ class Program:
         def forward(weights: Weights, X: jax.Array) -> Any:
             return self.model.stateless_call(*weights, X[..., None], training=False)[0]
 
-        return compiled(forward, self._weights, self._spectra(PREDICT_ROWS))
+        return compiled(forward, self._weights, self._spectra(self._predict_rows))
 
     def _spectra(self, *rows: int) -> Floats:
         return np.zeros((*rows, self.model.input_shape[1]), np.float32)
