@@ -21,14 +21,17 @@ def read_values(
 ) -> tuple[NDArray[np.float64], Features, Mask, list[str]]:
     """Finite values for the `kept` rows; the features and rows that remain; and notes."""
     X = table.numbers(features.columns, kept)
-    _check_readable(table, features, kept, np.isinf(X))
     notes: list[str] = []
-    if np.isnan(X).any():
+    # Any empty or infinite cell shows in its band's range, so clean data is read only twice.
+    low, high = X.min(axis=0), X.max(axis=0)
+    if not np.isfinite([low, high]).all():
+        _check_readable(table, features, kept, np.isinf(X))
         features, kept, notes = _without_sparse(table, features, kept, np.isnan(X))
         del X  # Reading again needs less memory than indexing a copy out of it.
         X = table.numbers(features.columns, kept)
         notes += [] if features.axis is None else _interpolate(X, features.axis)
-    dead = _titles(table, features, X.min(axis=0) == X.max(axis=0))
+        low, high = X.min(axis=0), X.max(axis=0)
+    dead = _titles(table, features, low == high)
     if dead and len(X) > 1:
         notes.append(f"Kept {counted(len(dead), 'constant band')}: {listed(dead, most=4)}.")
     return X, features, kept, notes

@@ -1,6 +1,7 @@
 """The Table that every reader produces: named columns of cells, with no roles chosen yet."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,13 +60,16 @@ class Table:
     def numbers(self, columns: Sequence[int], kept: NDArray[np.bool_]) -> NDArray[np.float64]:
         """A new array of shape (kept rows, columns), with the conventions of `to_numbers`."""
         values = np.empty((int(kept.sum()), len(columns)))
-        read = written = 0
-        for block in self.blocks:
-            wanted = kept[read : read + len(block)]
+        starts = np.cumsum([0, *map(len, self.blocks)])
+
+        def copy(block: pa.RecordBatch, start: int) -> None:
+            wanted, written = kept[start : start + len(block)], np.count_nonzero(kept[:start])
             part = self._matrix(block.select(columns))
             part = part if wanted.all() else part[wanted]
             values[written : written + len(part)] = part
-            read, written = read + len(block), written + len(part)
+
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(copy, self.blocks, starts))
         return values
 
     def _matrix(self, cells: pa.RecordBatch) -> NDArray[np.float64]:
