@@ -28,7 +28,7 @@ class BlockParser:
     numeric: Sequence[bool]
     decimal: str
 
-    def blocks(self, chunks: Iterator[str], rows_before: int) -> Iterator[Block]:
+    def blocks(self, chunks: Iterator[bytes], rows_before: int) -> Iterator[Block]:
         """The cells of each chunk of whole rows, with their row numbers."""
         for table, ragged in self._parse_ahead(chunks):
             self._check_blank(ragged, rows_before)
@@ -39,12 +39,12 @@ class BlockParser:
                 self._check_quotes(cells, rows)
                 yield cells, rows
 
-    def _parse_ahead(self, chunks: Iterator[str]) -> Iterator[_Parsed]:
+    def _parse_ahead(self, chunks: Iterator[bytes]) -> Iterator[_Parsed]:
         # Arrow's own threads lose the numbers of ragged rows, and Executor.map reads everything.
         pending: deque[Future[_Parsed]] = deque()
         with ThreadPoolExecutor(_THREADS) as pool:
             for chunk in chunks:
-                pending.append(pool.submit(self._parse, chunk.encode()))
+                pending.append(pool.submit(self._parse, chunk))
                 if len(pending) > _THREADS:
                     yield pending.popleft().result()
             yield from map(Future.result, pending)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from leafboard_datasets.blocks import BlockParser
@@ -116,13 +117,15 @@ class _Text:
         for _ in range(self._lines_before[start]):
             self._text.readline()
         parser = BlockParser(self.source, self._delimiter, numeric, decimal)
-        return parser.blocks(iter(self._chunk, ""), rows_before=start)
+        return parser.blocks(iter(self._chunk, b""), rows_before=start)
 
-    def _chunk(self) -> str:
-        """Some whole rows: a line break inside quotes does not end one."""
-        lines = [self._text.read(BLOCK) + self._text.readline()]
-        quotes = lines[0].count('"') if '"' in lines[0] else 0
+    def _chunk(self) -> bytes:
+        """Some whole rows, in UTF-8: a line break inside quotes does not end one."""
+        data = b"".join([self._text.read(BLOCK).encode(), self._text.readline().encode()])
+        # NumPy counts much faster than `bytes.count`.
+        quotes = np.count_nonzero(np.frombuffer(data, np.uint8) == ord('"')) if b'"' in data else 0
+        lines = [data]
         while quotes % 2 and len(lines) < 100:
-            lines.append(self._text.readline())
-            quotes += lines[-1].count('"')
-        return "".join(lines)
+            lines.append(self._text.readline().encode())
+            quotes += lines[-1].count(b'"')
+        return b"".join(lines)
