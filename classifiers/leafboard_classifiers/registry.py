@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-Input = Literal["spectra", "vectors"]
+Input = Literal["spectra", "vectors", "feature maps", "images"]
 
 
 @dataclass(frozen=True)
@@ -15,12 +15,15 @@ class Entry:
         name: What `--models` calls it.
         estimator: What makes the scikit-learn classifier: "module:Class", or the class itself.
         family: One of classic, hybrid-ann, cnn, attention, graph and ensemble, or your own.
-        input: "spectra" needs bands in their order along an axis; "vectors" takes any features.
+        input: "spectra" needs bands in their order along an axis; "vectors" takes any features,
+            and of photographs a backbone's pooled ones. "feature maps" and "images" need
+            photographs, and get a sequence whose items `np.asarray` reads.
         summary: A few words for `leafboard list`.
         paper: Where the method comes from.
         cost: Roughly the seconds for a fit on 1,000 x 300 values. Long trials start first.
         settings: Arguments that make the estimator this classifier.
         test_settings: Further arguments that make it quick enough for a test suite.
+        on_photographs: What the name stands for on photographs, if that is another estimator.
     """
 
     name: str
@@ -32,6 +35,7 @@ class Entry:
     cost: float = 1
     settings: Mapping[str, Any] = field(default_factory=dict)
     test_settings: Mapping[str, Any] = field(default_factory=dict)
+    on_photographs: "Entry | None" = None
 
 
 def _hybrid(optimizer: str, summary: str) -> Entry:

@@ -8,7 +8,7 @@ from leafboard_datasets.features import Features, choose_features
 from leafboard_datasets.gaps import Mask, left_out, read_values
 from leafboard_datasets.groups import choose_group
 from leafboard_datasets.labels import choose_label
-from leafboard_datasets.names import listed
+from leafboard_datasets.names import counted, listed
 from leafboard_datasets.roles import Choice, Role
 from leafboard_datasets.splits import choose_split
 from leafboard_datasets.table import Table
@@ -21,11 +21,15 @@ def assemble(
     labels = choose_label(table, label, required=labelled)
     parts, split_notes = choose_split(table, split)
     groups, group_notes = choose_group(table, group, labels, taken=_columns(labels, parts))
-    features = choose_features(table, bands or table.bands, taken=_columns(labels, groups, parts))
-    others = set(range(len(table.headers))) - {*features.columns, *_columns(labels, groups, parts)}
-    kept, row_notes = _complete_rows(table, [role for role in (labels, groups, parts) if role])
-    X, features, kept, value_notes = read_values(table, features, kept)
-    taken = _taken(table, {"label": labels, "group": groups, "split": parts}, features, others)
+    roles = {"label": labels, "group": groups, "split": parts}
+    taken = _columns(*roles.values())
+    features = choose_features(table, bands or table.bands, taken)
+    others = set(range(len(table.headers))) - {*features.columns, *taken}
+    kept, row_notes = _complete_rows(table, [role for role in roles.values() if role])
+    if table.photos is None:
+        X, features, kept, value_notes = read_values(table, features, kept)
+    else:
+        X, value_notes = np.empty((kept.sum(), 0)), []
     notes = [*table.notes, *group_notes, *split_notes, *row_notes, *value_notes]
     return Dataset(
         name=table.name,
@@ -35,7 +39,9 @@ def assemble(
         groups=groups.values[kept] if groups else None,
         split=parts.values[kept] if parts else None,
         axis=features.axis,
-        notes=(taken, *notes, *_lost_classes(labels, kept)),
+        notes=(_taken(table, roles, features, others), *notes, *_lost_classes(labels, kept)),
+        features=tuple(map(table.title, features.columns)) if features.axis is None else (),
+        photos=None if table.photos is None else table.photos[kept],
     )
 
 
@@ -62,6 +68,8 @@ def _taken(
     table: Table, roles: dict[str, Role | None], features: Features, others: set[int]
 ) -> str:
     chosen = [f"{kind} {role.title}" if role else f"no {kind}" for kind, role in roles.items()]
+    if table.photos is not None:
+        return f"Took {', '.join(chosen)} and {counted(len(table.photos), 'photograph')}."
     unused = f"; left out {listed([table.title(j) for j in sorted(others)])}" if others else ""
     return f"Took {', '.join(chosen)} and {features.describe(table)}{unused}."
 

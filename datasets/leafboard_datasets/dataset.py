@@ -18,7 +18,7 @@ class Dataset:
 
     Attributes:
         name: What the leaderboard calls it.
-        X: Finite values, shape (samples, bands).
+        X: Finite values, shape (samples, bands). Photographs have no bands.
         samples: Each sample's position in its source, from 0. Leaving rows out keeps the numbers.
             For a cube it is row * columns + column, of the pixel or of a patch's first one.
         labels: Each sample's class, as text. None for unlabelled data.
@@ -26,6 +26,8 @@ class Dataset:
         split: A given split: all of "train", "validation" and "test", or all fold numbers.
         axis: Each band's position, ascending. None for named features with no axis.
         notes: What the loader took, left out or repaired, a sentence each.
+        features: The columns' names, where they lie on no axis.
+        photos: Each sample's `Photo`, whose pixels `np.asarray` reads from its file.
     """
 
     name: str
@@ -36,6 +38,8 @@ class Dataset:
     split: NDArray[np.str_] | None = None
     axis: NDArray[np.float64] | None = None
     notes: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
+    photos: NDArray[np.object_] | None = None
 
     @cached_property
     def classes(self) -> dict[str, int]:
@@ -48,11 +52,14 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of the content, the same whatever the file's name or format."""
+        """A hash of the content, the same whatever the file's name or a table's format."""
         parts = (self.labels, self.groups, self.split, self.axis)
         described = [self.X.shape, *(None if part is None else part.tolist() for part in parts)]
         digest = hashlib.sha256(json.dumps(described).encode())
-        digest.update(np.ascontiguousarray(self.X, dtype="<f8").data)
+        if self.photos is None:
+            digest.update(np.ascontiguousarray(self.X, dtype="<f8").data)
+        else:
+            digest.update("".join(photo.digest for photo in self.photos).encode())
         return digest.hexdigest()[:32]
 
     def summary(self) -> dict[str, Any]:
@@ -60,7 +67,8 @@ class Dataset:
         return {
             "name": self.name,
             "samples": len(self.X),
-            "bands": self.X.shape[1],
+            "bands": self.X.shape[1] if self.photos is None else None,
+            "photographs": self.photos is not None,
             "axis_min": None if self.axis is None else float(self.axis.min()),
             "axis_max": None if self.axis is None else float(self.axis.max()),
             "classes": self.classes,

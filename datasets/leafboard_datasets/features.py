@@ -59,6 +59,10 @@ def not_bands(table: Table) -> str:
 
 def choose_features(table: Table, bands: str | None, taken: Collection[int]) -> Features:
     """The range asked for, else the bands, else the named measurements. Never a `taken` column."""
+    if table.photos is not None and bands is not None:
+        raise DataError(f"--bands is for spectra, and {table.source} holds photographs.")
+    if table.photos is not None:
+        return Features([])
     if bands is not None:
         features = _in_range(table, bands, taken)
     elif found := families(["" if j in taken else name for j, name in enumerate(table.headers)]):

@@ -6,12 +6,16 @@ from collections.abc import Sequence
 from leafboard_datasets.bands import families
 
 _PATH_HEADER = re.compile(r"(?i)\W*((file[\W_]*)?path|file([\W_]*name)?)\W*")
+_PHOTO_HEADER = re.compile(
+    r"(?i)\W*(image|img|photo(graph)?|picture)[\W_]*(file)?_?(path|name|id)?\W*"
+)
 _FILE_NAME = re.compile(r"(?i)(\.[a-z]\w{1,3}|[^\d.].*\.\d{1,3})\s*$")
 
 
 def path_column(headers: Sequence[str]) -> int | None:
     """The column that would hold the paths, in a table without bands."""
     found = [j for j, header in enumerate(headers) if _PATH_HEADER.fullmatch(header)]
+    found = found or [j for j, header in enumerate(headers) if _PHOTO_HEADER.fullmatch(header)]
     if not found or families(headers):
         return None
     return min(found, key=lambda j: "path" not in headers[j].lower())

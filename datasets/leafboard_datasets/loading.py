@@ -37,11 +37,12 @@ def load(
     vegetation: float | None = None,
     labelled: bool = True,
 ) -> Dataset:
-    """Read labelled spectra.
+    """Read labelled spectra or photographs.
 
     Args:
-        source: A table, an instrument file, a folder of them, a cube, a manifest that lists files,
-            a name in `BUILT_IN`, a DataFrame, an array of shape (samples, bands), or a Dataset.
+        source: A table, an instrument file, a folder of those or of photographs, a cube, a manifest
+            that lists files, a name in `BUILT_IN`, a DataFrame, an array of shape (samples, bands),
+            or a Dataset.
         label: A column's name, or one value per row, by position. By default, the column "label".
         group: Likewise, or "none". By default, the column "group" or a plain sampling unit.
         split: Likewise, or "none". By default, the column "split".
@@ -69,7 +70,8 @@ def load(
     if isinstance(source, Dataset):
         dataset = _as_loaded(source, label, group, split, bands, labelled)
     elif isinstance(source, str | os.PathLike):
-        table = _read(source, label if isinstance(label, str) else None, sheet, how)
+        roles = {"label": label, "group": group, "split": split}
+        table = _read(source, {k: v for k, v in roles.items() if isinstance(v, str)}, sheet, how)
         dataset = assemble(table, label, group, split, bands, labelled)
     elif isinstance(source, pd.DataFrame):
         dataset = assemble(from_frame(source), label, group, split, bands, labelled)
@@ -82,13 +84,13 @@ def load(
 
 
 def _read(
-    source: str | os.PathLike[str], label: str | None, sheet: str | None, how: Sampling
+    source: str | os.PathLike[str], roles: dict[str, str], sheet: str | None, how: Sampling
 ) -> Table:
     if isinstance(source, str) and source in BUILT_IN:
         check_unused(source, sheet, how)
         return read_built_in(source)
     try:
-        return read_path(source, label, sheet, how)
+        return read_path(source, roles, sheet, how)
     except OSError as error:
         path = str(error.filename or source)
         raise DataError(f"Cannot read {quoted(path)}: {error.strerror}.") from error

@@ -29,6 +29,7 @@ def keep_classes(dataset: Dataset, classes: Sequence[object]) -> Dataset:
         labels=dataset.labels[kept],
         groups=None if dataset.groups is None else dataset.groups[kept],
         split=None if dataset.split is None else dataset.split[kept],
+        photos=None if dataset.photos is None else dataset.photos[kept],
         notes=(*dataset.notes, note),
     )
 

@@ -12,11 +12,12 @@ from leafboard_datasets.cubes.sampling import Sampling
 from leafboard_datasets.cubes.scenes import read_cube, read_cubes
 from leafboard_datasets.delimited import read_delimited
 from leafboard_datasets.errors import DataError
-from leafboard_datasets.instruments.collection import read_file, read_listed
-from leafboard_datasets.instruments.folder import read_folder
+from leafboard_datasets.files import read_file, read_listed
+from leafboard_datasets.folder import read_folder
 from leafboard_datasets.instruments.formats import is_instrument_file
-from leafboard_datasets.manifest import as_manifest
+from leafboard_datasets.manifest import Manifest, as_manifest
 from leafboard_datasets.names import listed, suggestion
+from leafboard_datasets.photographs.photo import has_photo_suffix
 from leafboard_datasets.table import Table
 from leafboard_datasets.tables.arrays import from_variables
 from leafboard_datasets.tables.parquet import read_parquet
@@ -25,27 +26,31 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _OTHER_FORMATS = {
     "a binary table": ".feather .h5 .hdf5 .rds",
     "a pickle": ".pkl .pickle",
-    "an image": ".tif .tiff .jpg .jpeg .png",
     "an archive": ".zip .tar .tgz .bz2 .xz .7z",
 }
 
 
 def read_path(
-    source: str | os.PathLike[str], label: str | None, sheet: str | None, how: Sampling
+    source: str | os.PathLike[str], roles: dict[str, str], sheet: str | None, how: Sampling
 ) -> Table:
-    """The table of a file or a folder. `label` is the label's name, if known."""
+    """The table of a file or a folder. `roles` gives any column named as label, group or split."""
     path = _existing(source)
-    found = read_folder(path) if path.is_dir() else _open(path, label, sheet)
-    listing = isinstance(found, Table) and as_manifest(found, path.parent, label)
-    of_cubes = bool(listing and listing.paths()[0].suffix.lower() in CUBE_SUFFIXES)
+    found: Table | Cube | Manifest
+    if path.is_dir():
+        found = read_folder(path)
+    elif isinstance(found := _open(path, roles.get("label"), sheet), Table):
+        found = as_manifest(found, path.parent, list(roles.values()))
+    of_cubes = isinstance(found, Manifest) and found.paths()[0].suffix.lower() in CUBE_SUFFIXES
     has_sheets = of_cubes or path.suffix.lower() in (*_WORKBOOKS, ".npz", ".mat")
     is_cube = of_cubes or isinstance(found, Cube)
     check_unused(path.name, None if has_sheets else sheet, Sampling() if is_cube else how)
     if isinstance(found, Cube):
         return read_cube(found, how)
-    if listing and of_cubes:
-        return read_cubes(listing, how, None if path.suffix.lower() in _WORKBOOKS else sheet)
-    return read_listed(listing) if listing else found
+    if isinstance(found, Table):
+        return found
+    if of_cubes:
+        return read_cubes(found, how, None if path.suffix.lower() in _WORKBOOKS else sheet)
+    return read_listed(found)
 
 
 def check_unused(source: str, sheet: str | None, how: Sampling) -> None:
@@ -84,7 +89,7 @@ def _open(path: Path, label: str | None, sheet: str | None) -> Table | Cube:
         return (cube_in if arrays[name].ndim == 3 else from_variables)(path, arrays, name)
     if suffix in envi.SUFFIXES:
         return envi.read_envi(path)
-    if is_instrument_file(path):
+    if is_instrument_file(path) or has_photo_suffix(path):
         return read_file(path)
     for kind, suffixes in _OTHER_FORMATS.items():
         if suffix in suffixes.split():

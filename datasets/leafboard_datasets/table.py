@@ -34,6 +34,7 @@ class Table:
         place: What messages call a row, if not by its number.
         unlabelled: For a source that has no column to label by, how to give it labels.
         metadata: The columns that the source itself marks as not being features.
+        photos: Each row's photograph, where those are the samples.
         notes: What the reader skipped or decided, a sentence each.
     """
 
@@ -51,6 +52,7 @@ class Table:
     place: Callable[[int], str] | None = None
     unlabelled: str | None = None
     metadata: frozenset[int] = frozenset()
+    photos: NDArray[np.object_] | None = None
     notes: tuple[str, ...] = ()
 
     def text(self, column: int) -> NDArray[np.str_]:

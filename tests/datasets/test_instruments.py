@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 import spc_io
 
-from leafboard_datasets import load
-from leafboard_datasets.instruments import folder, formats
+from leafboard_datasets import folder, load
+from leafboard_datasets.instruments import formats
 
 AXIS = np.arange(400.0, 480, 10)
 SPECTRUM = np.arange(1, 9) / 16

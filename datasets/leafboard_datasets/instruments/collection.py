@@ -12,27 +12,9 @@ from leafboard_datasets.errors import DataError
 from leafboard_datasets.in_memory import from_spectra
 from leafboard_datasets.instruments.formats import format_of, read_scans
 from leafboard_datasets.instruments.scan import Scan
-from leafboard_datasets.manifest import Manifest
 from leafboard_datasets.names import counted, listed
 from leafboard_datasets.resampling import common_axis, resampled
 from leafboard_datasets.table import Table, check_size
-
-_HOW_TO_LABEL = "Put the files in a folder for each class, or list them in a table of path,label."
-
-
-def read_file(path: Path) -> Table:
-    """The spectra of one file, without labels."""
-    table = read_files(path.name, pd.DataFrame(index=[0]), [path], [path.name], unit=None)
-    return replace(table, name=path.stem)
-
-
-def read_listed(manifest: Manifest) -> Table:
-    """The spectra of the files in a manifest, each with the cells of its row."""
-    paths = manifest.paths()
-    manifest.check_distinct([path.resolve() for path in paths])
-    names = manifest.table.text(manifest.column).tolist()
-    table = read_files(manifest.table.source, manifest.facts(), paths, names, manifest.column)
-    return manifest.stamp(replace(table, unlabelled=None))
 
 
 def read_files(
@@ -61,7 +43,6 @@ def read_files(
         from_spectra(source, facts.iloc[file_of], X, axis),
         group=unit if len(file_of) > len(paths) > 1 else None,
         place=lambda row: names[file_of[row]],
-        unlabelled=None if "label" in facts else _HOW_TO_LABEL,
         notes=(read, *notes),
     )
 

@@ -1,0 +1,1 @@
+"""Photographs: checked and fingerprinted once, and decoded again whenever they are needed."""

@@ -1,0 +1,59 @@
+"""One photograph, which holds no pixels until they are asked for."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+THUMBNAIL_SIDE = 32
+
+_SUFFIXES = ".jpg .jpeg .jpe .jfif .png .webp .tif .tiff .bmp .gif .avif"
+_UNREADABLE = ".heic .heif .jxl .dng .cr2 .cr3 .nef .arw .orf .raf .rw2"
+
+
+@dataclass(frozen=True, slots=True)
+class Photo:
+    """A photograph on disk. `np.asarray(photo)` gives its upright RGB bytes, (height, width, 3).
+
+    Attributes:
+        name: Its path from the dataset's folder or manifest.
+        digest: A hash of the file.
+        thumbnail: Grey bytes, THUMBNAIL_SIDE squared, by which copies are found.
+        side: If set, the pixels are resized to a square of this many a side.
+    """
+
+    path: Path
+    name: str
+    digest: str = field(repr=False)
+    thumbnail: bytes = field(repr=False)
+    side: int | None = None
+
+    @classmethod
+    def checked(cls, path: Path, name: str) -> "Photo":
+        """The photograph in a file, which is decoded to its end. Raises DataError."""
+        from leafboard_datasets.photographs.pixels import decoded
+
+        thumbnail = decoded(path, THUMBNAIL_SIDE, spare=4).convert("L").tobytes()
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+        return cls(path.resolve(), name, digest, thumbnail)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        from leafboard_datasets.photographs.pixels import decoded
+
+        return np.array(decoded(self.path, self.side), dtype)
+
+
+def has_photo_suffix(path: Path) -> bool:
+    """Whether its name says that a file is a photograph."""
+    return path.suffix.lower() in f"{_SUFFIXES} {_UNREADABLE}".split()
+
+
+def is_photo(path: Path) -> bool:
+    """Whether its name or its first bytes say so."""
+    from leafboard_datasets.photographs.pixels import starts_like_an_image
+
+    return has_photo_suffix(path) or (path.is_file() and starts_like_an_image(path))

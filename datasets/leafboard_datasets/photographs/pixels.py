@@ -1,0 +1,58 @@
+"""A photograph's pixels as a viewer shows them: upright, in RGB, and on white where transparent."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from leafboard_datasets.errors import DataError, reading
+
+_KNOWN = "JPEG, PNG, WebP, TIFF, BMP, GIF or AVIF"
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF")
+
+
+def starts_like_an_image(path: Path) -> bool:
+    """Whether a file's first bytes are those of a known format."""
+    try:
+        with Image.open(path, formats=_FORMATS):
+            return True
+    except Image.DecompressionBombError:
+        return True
+    except (OSError, ValueError):
+        return False
+
+
+def decoded(path: Path, side: int | None, spare: int = 2) -> Image.Image:
+    """The image, perhaps as a square of this `side`.
+
+    A JPEG is decoded at a fraction of its size, which is quicker, but at `spare` times that side.
+    """
+    with reading(path, "a photograph"), _opened(path) as image:
+        if side is not None:
+            image.draft(None, (spare * side, spare * side))
+        ImageOps.exif_transpose(image, in_place=True)
+        rgb = _as_rgb(image, path)
+    return rgb if side is None else rgb.resize((side, side), Image.Resampling.BICUBIC)
+
+
+def _opened(path: Path) -> Image.Image:
+    try:
+        return Image.open(path, formats=_FORMATS)
+    except Image.DecompressionBombError:
+        most = 2 * (Image.MAX_IMAGE_PIXELS or 0) // 10**6
+        raise DataError(f"{path} is past the limit of {most} megapixels. Shrink it.") from None
+    except UnidentifiedImageError:
+        raise DataError(f"{path} is corrupt, or not {_KNOWN}. Save it again as one.") from None
+
+
+def _as_rgb(image: Image.Image, path: Path) -> Image.Image:
+    if image.mode.startswith("I") or image.mode == "F":
+        # Pillow's own conversion would clip everything above 255 to white.
+        values, white = np.asarray(image), 1 if image.mode == "F" else 65535
+        if not (values.min() >= 0 and values.max() <= white):
+            raise DataError(f"{path} holds values outside 0 to {white}. Save it in 8 or 16 bits.")
+        image = Image.fromarray(np.rint(values * (255 / white)).astype(np.uint8))
+    if image.has_transparency_data:
+        paper = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(paper, image.convert("RGBA"))
+    return image.convert("RGB")
