@@ -14,15 +14,20 @@ if TYPE_CHECKING:
     from leafboard.errors import StudyError
     from leafboard.gate.check import assert_accuracy_holds
     from leafboard.result import Result
+    from leafboard.saved.fitting import fit
+    from leafboard.saved.model import Model, load_model
 
-__all__ = ["Result", "StudyError", "assert_accuracy_holds", "compare"]
+__all__ = ["Model", "Result", "StudyError", "assert_accuracy_holds", "compare", "fit", "load_model"]
 
 # Imported on first use, so that `leafboard --help` and the workers start quickly.
 _HOMES = {
+    "Model": "saved.model",
     "Result": "result",
     "StudyError": "errors",
     "assert_accuracy_holds": "gate.check",
     "compare": "api",
+    "fit": "saved.fitting",
+    "load_model": "saved.model",
 }
 
 

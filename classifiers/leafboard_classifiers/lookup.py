@@ -39,7 +39,7 @@ def find(name: str) -> Entry:
             "`leafboard list` shows them all; your own is module:Class or file.py:Class."
         )
     while isinstance(entry.estimator, str):
-        target = _import(entry.estimator)
+        target = imported(entry.estimator)
         if isinstance(target, Entry):
             entry = dataclasses.replace(target, name=name if name in known else target.name)
         else:
@@ -50,7 +50,7 @@ def find(name: str) -> Entry:
 def create(name: str | Entry, /, **settings: Any) -> Any:
     """A new, unfitted estimator for a name or entry, with `settings` checked and applied."""
     entry = find(name) if isinstance(name, str) else name
-    make = _import(entry.estimator) if isinstance(entry.estimator, str) else entry.estimator
+    make = imported(entry.estimator) if isinstance(entry.estimator, str) else entry.estimator
     is_instance = hasattr(make, "fit") and not isinstance(make, type)
     try:
         estimator = make if is_instance else make(**entry.settings)
@@ -87,7 +87,8 @@ def configured(name: str, estimator: Any, settings: Mapping[str, Any]) -> Any:
     return estimator
 
 
-def _import(target: str) -> Any:
+def imported(target: str) -> Any:
+    """What "module:name" or "file.py:name" stands for."""
     source, _, attribute = target.rpartition(":")
     if source.endswith(".py") and not Path(source).expanduser().is_file():
         raise ModelError(f'There is no file "{source}" for the model {target}.')

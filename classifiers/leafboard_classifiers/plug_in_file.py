@@ -10,6 +10,8 @@ from types import ModuleType
 
 import cloudpickle
 
+MODULE_PREFIX = "leafboard_plugin_"
+
 
 def run_file(path: Path) -> ModuleType:
     """The file as a module, run again whenever it or a neighbour that it imports has changed.
@@ -21,7 +23,7 @@ def run_file(path: Path) -> ModuleType:
     invalidate_caches()
     neighbours = _neighbours(path)
     sources = [file.read_bytes() for files in ([path], *neighbours.values()) for file in files]
-    name = f"leafboard_plugin_{hashlib.sha256(b''.join([bytes(path), *sources])).hexdigest()[:16]}"
+    name = MODULE_PREFIX + hashlib.sha256(b"".join([bytes(path), *sources])).hexdigest()[:16]
     if name in sys.modules:
         return sys.modules[name]
     for neighbour in neighbours:

@@ -25,7 +25,7 @@ def read_values(
     # Any empty or infinite cell shows in its band's range, so clean data is read only twice.
     low, high = X.min(axis=0), X.max(axis=0)
     if not np.isfinite([low, high]).all():
-        _check_readable(table, features, kept, np.isinf(X))
+        check_readable(table, features, kept, np.isinf(X))
         features, kept, notes = _without_sparse(table, features, kept, np.isnan(X))
         del X  # Reading again needs less memory than indexing a copy out of it.
         X = table.numbers(features.columns, kept)
@@ -37,13 +37,29 @@ def read_values(
     return X, features, kept, notes
 
 
+def fill_rows(X: NDArray[np.float64], axis: NDArray[np.float64] | None) -> tuple[Mask, Mask]:
+    """Fill, in place, the rows that lack few enough values. Returns those, and the other rows.
+
+    Unlike `read_values`, it judges each row alone, and leaves no band out.
+    """
+    empty = np.isnan(X).sum(axis=1)
+    sparse = empty > (0 if axis is None else int(_MOST_INTERPOLATED * len(axis)))
+    filled = (empty > 0) & ~sparse
+    if axis is not None and filled.any():
+        rows = X[filled]
+        _interpolate(rows, axis)
+        X[filled] = rows
+    return filled, sparse
+
+
 def left_out(table: Table, rows: Sequence[int], reason: str) -> list[str]:
     """The note for rows that were left out, if there are any."""
     places = listed([table.row_name(row) for row in rows], most=4)
     return [f"Left out {counted(len(rows), 'sample')} {reason}: {places}."] if rows else []
 
 
-def _check_readable(table: Table, features: Features, kept: Mask, unreadable: Mask) -> None:
+def check_readable(table: Table, features: Features, kept: Mask, unreadable: Mask) -> None:
+    """Refuse the first `unreadable` cell, of those in the `kept` rows and the features."""
     if not unreadable.any():
         return
     i, j = divmod(int(unreadable.argmax()), len(features.columns))

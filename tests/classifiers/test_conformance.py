@@ -1,14 +1,18 @@
 """What every registry entry must do. A new classifier is tested by existing."""
 
+import copy
+import io
 import json
 import pickle
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from leafboard.saved.codec import Decoder, Encoder
 from leafboard_classifiers import PRESETS, create
 from leafboard_classifiers.candidate import CandidateModel
 from leafboard_classifiers.registry import BUILT_IN
@@ -67,6 +71,15 @@ def test_fitted_state_is_numpy(model):
     assert b"jax._src" not in pickled
     assert b"keras.src" not in pickled
     np.testing.assert_array_equal(pickle.loads(pickled).predict(X_NEW), model.predict(X_NEW))
+
+
+def test_saved_as_json_and_arrays_or_through_skops_without_any_trust(model):
+    with ZipFile(io.BytesIO(), "w") as archive:
+        stored = json.dumps(Encoder(archive)(model.classifier_), allow_nan=False)
+        loaded = copy.copy(model)
+        loaded.classifier_ = Decoder(archive, trusted=())(json.loads(stored))
+    np.testing.assert_array_equal(loaded.predict(X_NEW), model.predict(X_NEW))
+    np.testing.assert_array_equal(loaded.class_scores(X_NEW)[0], model.class_scores(X_NEW)[0])
 
 
 def test_diagnostics_are_json_with_a_parameter_count(model):

@@ -2,7 +2,7 @@
 
 import typer
 
-from leafboard.cli import cache, gate, look, run
+from leafboard.cli import cache, gate, look, model, run
 
 app = typer.Typer(
     help="Compare classifier families on labelled spectra.\n\nTry: leafboard run indian-pines",
@@ -15,6 +15,8 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("inspect")(look.inspect)
 app.command("list")(look.list_all)
+app.command("fit")(model.fit)
+app.command("predict")(model.predict)
 app.command("baseline")(gate.baseline)
 app.command("check")(gate.check)
 app.command("cache")(cache.cache)

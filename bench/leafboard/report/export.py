@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,9 +14,20 @@ _FORMULA = re.compile(r"(?![+-]\d*\.?\d+\Z)\s*[=+\-@]")
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Write `table`, with an apostrophe before any text that would run as a formula."""
-    quoted = {}
-    for name, column in table.select_dtypes(exclude=["number", "bool", "boolean"]).items():
-        if risky := [v for v in column.unique() if isinstance(v, str) and _FORMULA.match(v)]:
-            quoted[str(name)] = column.replace({text: f"'{text}" for text in risky})
     with replacing(path) as file:
-        table.assign(**quoted).to_csv(file, index=False, lineterminator="\n")
+        defused(table).to_csv(file, index=False, lineterminator="\n")
+
+
+def defused(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with that apostrophe, in its cells and in its header."""
+    texts = table.select_dtypes(exclude=["number", "bool", "boolean"]).items()
+    quoted = {
+        str(name): column.map(_as_text)
+        for name, column in texts
+        if any(_as_text(value) is not value for value in column.unique())
+    }
+    return table.assign(**quoted).rename(columns=_as_text)
+
+
+def _as_text(value: Any) -> Any:
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

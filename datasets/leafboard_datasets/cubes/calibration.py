@@ -1,5 +1,7 @@
 """Turn a camera's counts into reflectance, by Equation 1 of Benmouna et al. 2022."""
 
+import mmap
+import os
 from pathlib import Path
 
 import numpy as np
@@ -23,8 +25,8 @@ class Calibrated:
         self._white = _reference(white, "--white", cube) if white else None
         self._dark = _reference(dark, "--dark", cube) if dark else None
 
-    def row(self, i: int) -> NDArray[np.float64]:
-        """One row of pixels, shape (columns, bands)."""
+    def row(self, i: int | slice) -> NDArray[np.float64]:
+        """One row of pixels, shape (columns, bands); or a slice of rows."""
         stored = self._cube.values[i]
         values = np.array(stored, dtype=np.float64)
         if self._cube.no_data is not None:
@@ -34,6 +36,16 @@ class Calibrated:
         dark = 0.0 if self._dark is None else self._dark[i].astype(np.float64)
         span = self._white[i].astype(np.float64) - dark
         return (values - dark) / np.where(span > 0, span, np.nan)
+
+    def release(self) -> None:
+        """Let go of the mapped pages that were read, which would add up to the whole file."""
+        owner: object
+        for owner in (self._cube.values, self._white, self._dark):
+            while isinstance(owner, np.ndarray):
+                owner = owner.base
+            # What the caller mapped for writing may hold changes that its file lacks.
+            if isinstance(owner, mmap.mmap) and os.name == "posix" and memoryview(owner).readonly:
+                owner.madvise(mmap.MADV_DONTNEED)
 
 
 def _reference(path: Path, flag: str, cube: Cube) -> NDArray[np.float64]:

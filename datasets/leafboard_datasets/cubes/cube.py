@@ -22,6 +22,7 @@ class Cube:
         bad_bands: The indices of the bands that the file marks as bad.
         no_data: The value that stands for a missing one.
         class_names: For a mask, the name of each value from 0.
+        placement: The lines of its ENVI header that place it on the ground, by name.
         notes: What the reader decided, a sentence each.
     """
 
@@ -31,6 +32,7 @@ class Cube:
     bad_bands: list[int] = field(default_factory=list)
     no_data: float | None = None
     class_names: list[str] = field(default_factory=list)
+    placement: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
 
 

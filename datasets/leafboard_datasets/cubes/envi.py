@@ -16,6 +16,7 @@ SUFFIXES = (".hdr", ".raw", ".img", ".bil", ".bip", ".bsq")
 _DATA_SUFFIXES = ("", ".dat", ".bin", *SUFFIXES[1:])
 _DIMENSIONS = ("lines", "samples", "bands")
 _STORED = {"bip": (0, 1, 2), "bil": (0, 2, 1), "bsq": (2, 0, 1)}
+_PLACEMENT = ("map info", "coordinate system string", "projection info", "x start", "y start")
 _MICROMETRES = ("micrometers", "micrometres", "microns", "um", "µm")
 
 
@@ -41,8 +42,13 @@ def read_envi(path: Path) -> Cube:
             bad_bands=[j for j, good in enumerate(header.get("bbl", [])) if not float(good)],
             no_data=float(header["data ignore value"]) if "data ignore value" in header else None,
             class_names=header.get("class names", []),
+            placement={name: _as_written(header[name]) for name in _PLACEMENT if name in header},
             notes=(note,) if guessed else (),
         )
+
+
+def _as_written(value: str | list[str]) -> str:
+    return value if isinstance(value, str) else f"{{{','.join(value)}}}"
 
 
 def _pair(path: Path) -> tuple[Path, Path]:

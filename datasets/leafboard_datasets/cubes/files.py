@@ -21,16 +21,23 @@ _PICTURES = (".png", ".tif", ".tiff", ".bmp")
 def open_cube(path: Path, sheet: str | None) -> Cube:
     """The cube in a file. `sheet` names it where the file has several."""
     _check_file(path, "a cube", SUFFIXES)
+    if (cube := cube_at(path, sheet)) is None:
+        raise DataError(
+            f"{path.name} has two dimensions, and a cube has (rows, columns, bands). "
+            "List only cubes, or join the spectra in one table."
+        )
+    return cube
+
+
+def cube_at(path: Path, sheet: str | None) -> Cube | None:
+    """The cube in a file, or None where the path holds anything else."""
+    if not path.is_file() or path.suffix.lower() not in SUFFIXES:
+        return None
     if path.suffix.lower() in envi.SUFFIXES:
         return envi.read_envi(path)
     arrays = read_variables(path)
     name = main_array(path, arrays, sheet)
-    if arrays[name].ndim != 3:
-        raise DataError(
-            f"{path.name} has shape {arrays[name].shape}, and a cube has (rows, columns, bands). "
-            "List only cubes, or join the spectra in one table."
-        )
-    return cube_in(path, arrays, name)
+    return cube_in(path, arrays, name) if arrays[name].ndim == 3 else None
 
 
 def open_companion(path: Path, flag: str) -> Cube:

@@ -62,23 +62,21 @@ class Samples:
 
 def take_samples(cube: Cube, how: Sampling, cells_before: int) -> Samples:
     """The pixels or patches that `how` picks. `cells_before` have been taken from other cubes."""
+    check_pixels(cube)
     height, width, _ = cube.values.shape
-    if height * width > MAX_PIXELS:
-        raise DataError(
-            f"{cube.path.name} has more than the limit of {MAX_PIXELS:,} pixels. Crop it."
-        )
     side = how.patch or 1
     values = Calibrated(cube, how.white, how.dark)
     regions = read_regions(how.mask, cube) if how.mask else whole_image(cube)
     kept = regions.numbers
     left_out = {"that the mask leaves unlabelled": int((kept == 0).sum())}
     if how.vegetation is not None:
-        kept = np.where(_ndvi(cube, values) >= how.vegetation, kept, 0)
+        greenness = np.stack([ndvi(cube, values.row(i)) for i in range(height)])
+        kept = np.where(greenness >= how.vegetation, kept, 0)
         left_out[f"with an NDVI below {how.vegetation:g}"] = int((kept != regions.numbers).sum())
-    tiles = _tiles(kept, side)
+    tiles = whole_tiles(kept, side)
     rows, columns = np.nonzero(tiles)
     left_out["outside whole patches"] = int((kept > 0).sum()) - len(rows) * side**2
-    axis, bands = _bands(cube)
+    axis, bands = good_bands(cube)
     _check_count(cube, len(rows), cells_before + len(rows) * len(bands), left_out)
     X = np.empty((len(rows), len(bands)))
     for i in np.unique(rows).tolist():
@@ -90,20 +88,28 @@ def take_samples(cube: Cube, how: Sampling, cells_before: int) -> Samples:
     return Samples(X, axis, pixels, found, regions.classes[found], left_out, notes)
 
 
-def _ndvi(cube: Cube, values: Calibrated) -> NDArray[np.float64]:
+def check_pixels(cube: Cube) -> None:
+    """Refuse a cube that is too large."""
+    if cube.values.shape[0] * cube.values.shape[1] > MAX_PIXELS:
+        raise DataError(
+            f"{cube.path.name} has more than the limit of {MAX_PIXELS:,} pixels. Crop it."
+        )
+
+
+def ndvi(cube: Cube, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The NDVI of some of a cube's pixels, given in shape (..., bands)."""
     distances = [np.abs(cube.axis - nm) for nm in (_RED, _INFRARED) if cube.axis is not None]
     if not distances or max(map(min, distances)) > _NEAR:
         raise DataError(
             f"--vegetation needs bands near {_RED} and {_INFRARED} nm, and {cube.path.name} gives "
             "no such wavelengths. Save them with the cube, or pick the leaves with --mask."
         )
-    bands = [distance.argmin() for distance in distances]
-    red, infrared = np.stack([values.row(i)[:, bands].T for i in range(len(cube.values))], axis=1)
+    red, infrared = (values[..., distance.argmin()] for distance in distances)
     total = infrared + red
     return np.asarray((infrared - red) / np.where(total > 0, total, np.nan))
 
 
-def _tiles(regions: NDArray[np.int32], side: int) -> NDArray[np.int32]:
+def whole_tiles(regions: NDArray[np.int32], side: int) -> NDArray[np.int32]:
     """The region of each square of a grid, or 0 where the square is not wholly in one."""
     rows, columns = (length // side for length in regions.shape)
     squares = regions[: rows * side, : columns * side].reshape(rows, side, columns, side)
@@ -111,7 +117,7 @@ def _tiles(regions: NDArray[np.int32], side: int) -> NDArray[np.int32]:
     return np.where(lowest == squares.max(axis=(1, 3)), lowest, 0)
 
 
-def _bands(cube: Cube) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+def good_bands(cube: Cube) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
     """The ascending axis of the good bands, and their indices in the cube."""
     axis = np.arange(1, cube.values.shape[2] + 1, dtype=float) if cube.axis is None else cube.axis
     order = np.argsort(axis, kind="stable")

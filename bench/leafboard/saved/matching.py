@@ -1,0 +1,118 @@
+"""Bring new values to a model's own bands, or refuse them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from leafboard.report.terminal import counted, listed
+from leafboard.saved.trained import Inputs
+from leafboard_classifiers.arrays import Ints, Mask
+from leafboard_classifiers.preprocessing.step import stretches
+from leafboard_datasets import DataError
+from leafboard_datasets.gaps import fill_rows
+from leafboard_datasets.resampling import Floats, resampled
+
+# No instrument measures this. It marks a missing value, and would overflow a network.
+_NO_DATA = 1e30
+
+
+class Match(NamedTuple):
+    """How the data's values become the model's.
+
+    Attributes:
+        columns: Which of the data's bands or features are needed, in the model's order.
+        own: Their positions. None for features with no axis.
+        axis: The model's positions.
+        notes: What was assumed or done, a sentence each.
+        scale: Multiplies the values.
+    """
+
+    columns: Ints
+    own: Floats | None = None
+    axis: Floats | None = None
+    notes: tuple[str, ...] = ()
+    scale: float = 1
+
+    def apply(self, values: Floats) -> tuple[Floats, Mask, Mask]:
+        """The usable rows of values (rows, bands) on the model's axis, and two masks of rows.
+
+        Those are the rows that had empty cells filled, and the ones with too many to be usable.
+        """
+        X = values.take(self.columns, axis=1)
+        filled = sparse = np.zeros(len(X), dtype=bool)
+        if not -_NO_DATA < X.min(initial=0) <= X.max(initial=0) < _NO_DATA:
+            X[np.abs(X) >= _NO_DATA] = np.nan
+            filled, sparse = fill_rows(X, self.own)
+            X = X[~sparse]
+        if self.scale != 1:
+            X *= self.scale
+        if self.own is not None and self.axis is not None:
+            X = resampled(X, self.own, self.axis)
+        return X, filled, sparse
+
+
+def band_matches(source: str, axis: Floats, inputs: Inputs) -> list[Match]:
+    """The ways to read bands at these ascending positions. Unnamed bands may have two."""
+    if inputs.axis is None or inputs.source_axis is None:
+        raise DataError(f"{source} holds spectra, and this model was not trained on any.")
+    known = np.sort(inputs.source_axis)
+    if not (is_numbered(axis) or is_numbered(known)) or (axis[[0, -1]] == known[[0, -1]]).all():
+        return [_resampling(source, axis, inputs.axis)]
+    if len(axis) != len(known):
+        raise DataError(
+            f"{source} has {_described(axis)}, and the model was trained on {_described(known)}. "
+            "Bands that are only numbered cannot be resampled. Give both their wavelengths, or "
+            "choose the same bands with --bands FIRST:LAST."
+        )
+    orders = {"in ascending order": known}
+    if not np.array_equal(known, inputs.source_axis):
+        orders["in the order of its columns"] = inputs.source_axis
+    note = f"Took {_described(axis)} to be the training data's {_described(known)}"
+    return [
+        _resampling(source, positions, inputs.axis)._replace(notes=(f"{note}, {order}.",))
+        for order, positions in orders.items()
+    ]
+
+
+def is_numbered(axis: Floats) -> bool:
+    """Whether an ascending axis only counts its bands, as an array's does."""
+    steps = np.diff(axis)
+    return bool(
+        axis[0] in (0, 1) and not (steps % 1).any() and 2 * (steps == 1).sum() >= len(steps)
+    )
+
+
+def _resampling(source: str, positions: Floats, axis: Floats) -> Match:
+    """Take only the bands at or around the model's, so that a fault elsewhere does no harm."""
+    order = np.argsort(positions, kind="stable")
+    own = positions[order]
+    _check_cover(source, own, axis)
+    below, above = np.searchsorted(own, axis, "right") - 1, np.searchsorted(own, axis, "left")
+    needed = np.unique(np.r_[below, above].clip(0, len(own) - 1))
+    note = f"Resampled {_described(own)} linearly to the model's {_described(axis)}."
+    notes = () if np.array_equal(own[needed], axis) else (note,)
+    return Match(order[needed], own[needed], axis, notes)
+
+
+def _check_cover(source: str, own: Floats, axis: Floats) -> None:
+    """Each of the model's bands must lie among the data's, or within half a step of an end."""
+    slack = min(np.median(np.diff(a)) if len(a) > 1 else 0 for a in (own, axis)) / 2
+    covered = np.zeros(len(axis), dtype=bool)
+    for bands in stretches(own):
+        covered |= (own[bands[0]] - slack <= axis) & (axis <= own[bands[-1]] + slack)
+    if covered.all():
+        return
+    lacking = np.flatnonzero(~covered)
+    runs = np.split(lacking, np.flatnonzero(np.diff(lacking) > 1) + 1)
+    spans = [" to ".join(f"{end:g}" for end in np.unique(axis[run[[0, -1]]])) for run in runs]
+    raise DataError(
+        f"{source} has {_described(own)}, which do not cover the model's {_described(axis)}: it "
+        f"lacks {listed(spans, most=4)}. Check the axis's unit, or fit a model on bands that both "
+        "have, with --preprocess range:START:END."
+    )
+
+
+def _described(axis: Floats) -> str:
+    if is_numbered(axis):
+        return counted(len(axis), "numbered band")
+    return f"{counted(len(axis), 'band')} from {axis[0]:g} to {axis[-1]:g}"

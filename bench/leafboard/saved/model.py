@@ -1,0 +1,149 @@
+"""A fitted model: `predict`, `save`, and `leafboard.load_model`."""
+
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from leafboard.errors import StudyError
+from leafboard.report.terminal import counted, say
+from leafboard.saved import archive, outputs
+from leafboard.saved.class_map import ClassMap
+from leafboard.saved.pixels import predict_pixels
+from leafboard.saved.rows import predict_rows
+from leafboard.saved.trained import Trained
+from leafboard.store.files import replacing
+from leafboard_datasets.cubes.sampling import Sampling
+from leafboard_datasets.cubes.strips import Strips
+from leafboard_datasets.unlabelled import open_unlabelled
+
+File = str | os.PathLike[str]
+
+
+class Model:
+    """A classifier with its preprocessing, from `leafboard.fit` or `leafboard.load_model`.
+
+    Attributes:
+        classes: In the order of the score columns.
+        about: How it was made: the model, its settings and preprocessing, the data and the seed.
+    """
+
+    def __init__(self, trained: Trained) -> None:
+        self._trained = trained
+        self.classes: list[Any] = trained.classes.tolist()
+        self.about = trained.about
+
+    def __repr__(self) -> str:
+        about, classes = self.about, counted(len(self.classes), "class", "classes")
+        steps = f" after {about['preprocess']}" if about["preprocess"] else ""
+        data = f"{counted(about['samples'], 'sample')} of {about['dataset']}"
+        return f"{about['model']}{steps}, trained on {data} in {classes}"
+
+    def save(self, path: File) -> list[str]:
+        """Write the model to one file. Only an earlier model is ever replaced.
+
+        Returns:
+            The plug-ins that loading it will have to trust.
+        """
+        path = Path(path).expanduser()
+        outputs.claim_model(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            return list(archive.write(self._trained, file))
+
+    def predict(
+        self,
+        data: Any,
+        *,
+        out: File | None = None,
+        scale: float | None = None,
+        bands: str | None = None,
+        sheet: str | None = None,
+        mask: File | None = None,
+        white: File | None = None,
+        dark: File | None = None,
+        patch: int | None = None,
+        vegetation: float | None = None,
+        progress: bool = True,
+    ) -> pd.DataFrame:
+        """Classify new samples. They need no labels, and may lie on another band axis.
+
+        Args:
+            data: Anything that `leafboard.compare` reads, or an array (rows, columns, bands).
+            out: A CSV file for the table. A cube's class map is written beside it.
+            scale: Multiply the values by this first, such as 100 for fractions to percent.
+            progress: Say what was read, assumed and flagged, on standard error.
+
+        The other arguments are those of `leafboard.compare`.
+
+        Returns:
+            A row for each row or pixel of the data, in its order: where it came from, `predicted`,
+            `far` from the training data, its `distance`, a `note`, and each class's score.
+
+        Raises:
+            ValueError: The data does not suit the model, or `out` would replace another's file.
+        """
+        if scale is not None and not 0 < scale < math.inf:
+            raise StudyError(f"--scale is a factor above 0, such as 100, not {scale}.")
+        inputs = (data, mask, white, dark)
+        if out is not None:
+            outputs.claim_table(out := Path(out).expanduser(), inputs)
+        mask, white, dark = (Path(file).expanduser() if file else None for file in inputs[1:])
+        how = Sampling(mask, white, dark, patch, vegetation)
+        source = open_unlabelled(data, self.about["roles"], bands, sheet, how)
+        if isinstance(source, Strips):
+            files = out and outputs.claim_map(out, inputs)
+            table, notes = predict_pixels(self._trained, source, scale)
+        else:
+            table, notes = predict_rows(self._trained, source, bands, scale)
+        if isinstance(data, pd.DataFrame):
+            table.index = data.index
+        if out is not None:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            outputs.write_table(table, out)
+            notes.append(f"The predictions are in {out}")
+        if isinstance(source, Strips) and files:
+            from leafboard.saved.map_picture import draw_map
+
+            class_map = ClassMap.of(table, source)
+            class_map.write_envi(files.header, files.data, source.cube.placement)
+            draw_map(class_map, f"{source.cube.path.name} by {self.about['model']}", files.picture)
+            notes.append(f"The class map is in {files.picture} and {files.header}")
+        if progress:
+            for note in notes:
+                say(note)
+            for warning in self._warnings(table, how if isinstance(source, Strips) else None):
+                say(warning, style="yellow")
+        return table
+
+    def _warnings(self, table: pd.DataFrame, how: Sampling | None) -> list[str]:
+        notes = table["note"].value_counts()
+        found = [f"{counted(n, 'sample')}: {note}." for note, n in notes.items() if n]
+        far, classified = int(table["far"].sum()), int(table["far"].count())
+        if far:
+            found.append(
+                f"Far from the training data: {far:,} of {counted(classified, 'sample')}. "
+                "Do not rely on their classes."
+            )
+        if how and (self.about["patch"] or 1) != (how.patch or 1):
+            found.append(f"The model was trained with --patch {self.about['patch'] or 1}.")
+        if how and self.about["calibrated"] and not how.white and 2 * far > classified:
+            found.append("The model was trained on a calibrated cube. Is --white missing?")
+        return found
+
+
+def load_model(path: File, trust: str | type | Sequence[str | type] = ()) -> Model:
+    """Open a file from `leafboard fit` or `Model.save`. No code in the file is run.
+
+    Args:
+        path: The file.
+        trust: The plug-ins that it may use: classes, "module:Class" or "file.py:Class".
+
+    Raises:
+        ValueError: It is damaged, from a newer leafboard, or needs a plug-in that is not trusted.
+    """
+    trusted = [trust] if isinstance(trust, str | type) else trust
+    return Model(archive.read(Path(path).expanduser(), trusted))

@@ -1,0 +1,65 @@
+"""Gather a model's answers, block by block, into one table."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from leafboard.saved.matching import Match
+from leafboard.saved.trained import Trained
+from leafboard_classifiers.arrays import Floats, Ints
+
+OWN_COLUMNS = ("predicted", "far", "distance", "note")
+NOTES = (LEFT_OUT, FILLED, SPARSE) = (
+    "left out by the mask or by NDVI",
+    "empty cells were filled",
+    "too many empty cells",
+)
+_CELLS_AT_ONCE = 1_000_000
+
+
+class Tally:
+    """A row for each of `count` samples. One that is never added counts as left out."""
+
+    def __init__(self, trained: Trained, count: int, dtype: type = np.float64) -> None:
+        self._trained = trained
+        self._codes = np.full(count, -1, np.int32)
+        self._notes = np.full(count, NOTES.index(LEFT_OUT), np.int8)
+        self._distances: Floats = np.full(count, np.nan, dtype)
+        self._scores: Floats = np.full((len(trained.classes), count), np.nan, dtype)
+
+    def add_values(self, rows: Ints, values: NDArray[np.float64], match: Match) -> None:
+        """Classify these rows, from their values (rows, bands) as the data has them."""
+        step = max(_CELLS_AT_ONCE // values.shape[1], 1)
+        for start in range(0, len(rows), step):
+            block = rows[start : start + step]
+            X, filled, sparse = match.apply(values[start : start + step])
+            if len(X):
+                self.add(block[~sparse], X, self._trained.region.distance(X))
+            self._notes[block[filled]] = NOTES.index(FILLED)
+            self._notes[block[sparse]] = NOTES.index(SPARSE)
+
+    def add(self, rows: Ints, inputs: Any, distances: Floats) -> None:
+        """Classify these rows, from what the model takes."""
+        self._codes[rows], scores = self._trained.answer(inputs)
+        self._distances[rows], self._notes[rows] = distances, -1
+        if scores is not None:
+            self._scores[:, rows] = scores.T
+
+    def table(self, facts: dict[str, Any]) -> pd.DataFrame:
+        """The columns of `facts`, then the answers."""
+        classes = pd.Index(self._trained.classes.tolist())
+        own = (
+            pd.Categorical.from_codes(self._codes, categories=classes),
+            pd.arrays.BooleanArray(self._distances > 1, self._codes < 0),
+            self._distances,
+            pd.Categorical.from_codes(self._notes, categories=pd.Index(NOTES)),
+        )
+        scores = dict(zip(score_columns(self._trained), self._scores, strict=True))
+        return pd.DataFrame(facts | dict(zip(OWN_COLUMNS, own, strict=True)) | scores, copy=False)
+
+
+def score_columns(trained: Trained) -> list[str]:
+    """What the table calls each class's score."""
+    return [f"score_{name}" for name in trained.classes.tolist()]

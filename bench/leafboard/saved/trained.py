@@ -1,0 +1,77 @@
+"""Everything that a saved model holds, and what it makes of values on its own axis."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from leafboard.saved.novelty import Region
+from leafboard_classifiers import ModelError
+from leafboard_classifiers.arrays import Floats, Ints, Labels
+from leafboard_classifiers.base import Classifier
+from leafboard_classifiers.candidate import CandidateModel
+
+
+class Inputs(NamedTuple):
+    """What a model takes.
+
+    Attributes:
+        axis: The positions of the bands that it uses, ascending. None without an axis.
+        source_axis: Those of all the training data's bands, in the order of its columns.
+        features: The columns' names, where there is no axis.
+    """
+
+    axis: NDArray[np.float64] | None
+    source_axis: NDArray[np.float64] | None
+    features: tuple[str, ...]
+
+
+class Answers(NamedTuple):
+    """Class codes (rows,), and scores (rows, classes) unless the classifier gives none."""
+
+    codes: Ints
+    scores: Floats | None
+
+    def agree(self, other: "Answers") -> bool:
+        """Whether they differ by no more than another processor's rounding."""
+        if self.scores is None or other.scores is None:
+            return self.scores is other.scores and np.array_equal(self.codes, other.codes)
+        return bool(np.allclose(self.scores, other.scores, rtol=0.01, atol=0.01, equal_nan=True))
+
+
+class Trained(NamedTuple):
+    """A fitted candidate.
+
+    Attributes:
+        about: How it was made, as JSON values.
+        classes: In natural order, which is that of codes and scores.
+        inputs: What it takes.
+        estimator: The preprocessing and the classifier.
+        region: Where its training data lay.
+        check: Some inputs and its answers to them, which it must give again once loaded.
+    """
+
+    about: dict[str, Any]
+    classes: Labels
+    inputs: Inputs
+    estimator: CandidateModel
+    region: Region
+    check: tuple[Floats, Answers] | None = None
+
+    def answer(self, X: Floats) -> Answers:
+        """The answers for values (rows, bands)."""
+        estimator, known = self.estimator, pd.Index(self.classes)
+        scores, _ = estimator.class_scores(X)
+        # A second pass would double the time, only to take the highest score.
+        if scores is not None and type(estimator.classifier_).predict is Classifier.predict:
+            labels = estimator.classes_[scores.argmax(axis=1)]
+        else:
+            labels = estimator.predict(X)
+        codes = known.get_indexer(pd.Index(labels))
+        if (codes < 0).any():
+            stray = labels[codes.argmin()]
+            raise ModelError(f'{self.about["model"]} gave "{stray}", which is none of its classes.')
+        if scores is None:
+            return Answers(codes, None)
+        return Answers(codes, scores[:, pd.Index(estimator.classes_).get_indexer(known)])

@@ -1,0 +1,50 @@
+"""Train one candidate on the samples of one dataset."""
+
+import pickle
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from leafboard.execute.task import Samples
+from leafboard.plan.candidates import Candidate
+from leafboard.saved.novelty import learn_region
+from leafboard.saved.trained import Inputs, Trained
+from leafboard_classifiers.arrays import Ints
+from leafboard_classifiers.candidate import CandidateModel
+from leafboard_classifiers.preprocessing.bands import BandRange
+from leafboard_datasets import Dataset
+
+_CHECKS = 8
+
+
+def cropped(dataset: Dataset, candidate: Candidate) -> Dataset:
+    """Without the bands that a first `range` step drops, so that new data need not have them."""
+    first = next(iter(candidate.steps), None)
+    if dataset.axis is None or not isinstance(first, BandRange):
+        return dataset
+    kept = BandRange(first.start, first.end, dataset.axis).fit(dataset.X[:1]).kept_
+    return replace(dataset, X=dataset.X[:, kept], axis=dataset.axis[kept])
+
+
+def train(
+    candidate: Candidate,
+    samples: Samples,
+    inputs: Inputs,
+    about: dict[str, Any],
+    rows: Ints | slice,
+) -> Trained:
+    """The candidate, fitted on these rows of the samples."""
+    X, y = samples.X[rows], samples.y[rows]
+    groups = None if samples.groups is None else samples.groups[rows]
+    estimator: CandidateModel = pickle.loads(candidate.pickled)
+    estimator.random_state, estimator.axis = about["seed"], samples.axis
+    region = learn_region(X, y, groups, np.random.default_rng(about["seed"]))
+    means = np.array([X[y == code].mean(axis=0) for code in np.unique(y)[:_CHECKS]])
+    estimator.fit(X, samples.classes[y], groups)
+    trained = Trained(about, samples.classes, inputs, estimator, region)
+    answers = trained.answer(means)
+    # A plug-in may answer at random, and then no answer can be held against it.
+    return trained._replace(
+        check=(means, answers) if answers.agree(trained.answer(means)) else None
+    )
