@@ -73,8 +73,9 @@ def test_strips_give_the_samples_that_training_would_take(model):
     np.testing.assert_allclose(got, wanted, atol=1e-6)
 
 
-def test_an_array_is_a_cube_and_a_mapped_one_keeps_its_changes(model):
-    np.save("scene.npy", np.zeros_like(CUBE))
+@pytest.mark.parametrize("order", "CF")
+def test_an_array_is_a_cube_and_a_mapped_one_keeps_its_changes(model, order):
+    np.save("scene.npy", np.zeros_like(CUBE, order=order))
     mapped = np.load("scene.npy", mmap_mode="c")
     mapped[:] = CUBE
     codes = model.predict(mapped)["predicted"].cat.codes.to_numpy()

@@ -22,6 +22,7 @@ from leafboard_classifiers import ModelError
 from leafboard_classifiers.candidate import CandidateModel
 from leafboard_datasets import DataError
 from leafboard_datasets.limits import MAX_BYTES
+from leafboard_datasets.names import suggestion
 
 FORMAT_VERSION = 1
 _FORMAT = "leafboard model"
@@ -57,8 +58,10 @@ def write(trained: Trained, file: BinaryIO) -> PlugIns:
 
 def read(path: Path, trust: Sequence[Any]) -> Trained:
     """The model in a file, which must still give the answers that it gave when it was made."""
-    header = read_header(path)
-    if header is None:
+    if not path.is_file():
+        beside = [other.name for other in path.parent.glob("*")]
+        raise ModelError(f"There is no model file {path}.{suggestion(path.name, beside)}")
+    if (header := read_header(path)) is None:
         raise ModelError(
             f"{path} is not a model from `leafboard fit`, or it is cut short. The model comes "
             "first: leafboard predict FILE DATA --out CSV."

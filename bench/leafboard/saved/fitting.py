@@ -139,8 +139,9 @@ def _only_candidate(study: Study) -> Candidate:
 
 def _data(study: Study, candidate: Candidate) -> tuple[SplitDataset, Inputs]:
     # A row counts even where its cell of an unused split is empty.
-    reading = study.model_copy(update={"split": "none"}) if study.split is None else study
-    whole = reading.load(study.data[0])
+    [source] = study.data
+    unused = study.split is None and not isinstance(source, Dataset)
+    whole = (study.model_copy(update={"split": "none"}) if unused else study).load(source)
     if len(whole.classes) < 2:
         raise StudyError(f"{whole.name} has only one class. Check --label and --classes.")
     if twice := [name for name, count in Counter(whole.features).items() if count > 1]:

@@ -52,8 +52,9 @@ def claim_map(table: Path, inputs: Iterable[Any]) -> MapFiles:
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """Write predictions. Arrow does it in a tenth of pandas's time, which a cube needs."""
+    as_text = table.assign(predicted=table["predicted"].cat.rename_categories(str))
     with replacing(path) as file:
-        csv.write_csv(pa.Table.from_pandas(defused(table), preserve_index=False), file)
+        csv.write_csv(pa.Table.from_pandas(defused(as_text), preserve_index=False), file)
 
 
 def _claim(
@@ -65,8 +66,7 @@ def _claim(
             raise StudyError(f"{path} is an input, and would be replaced. Choose another --out.")
         if not path.is_file() or (path.stat().st_size and not is_ours()):
             raise StudyError(
-                f"{path} exists, and is not a file from `leafboard {command}`. Choose another "
-                "--out, or delete it."
+                f"{path} exists, and is not a file from `leafboard {command}`. Choose another --out."
             )
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):

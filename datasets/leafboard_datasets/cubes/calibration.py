@@ -25,8 +25,8 @@ class Calibrated:
         self._white = _reference(white, "--white", cube) if white else None
         self._dark = _reference(dark, "--dark", cube) if dark else None
 
-    def row(self, i: int | slice) -> NDArray[np.float64]:
-        """One row of pixels, shape (columns, bands); or a slice of rows."""
+    def row(self, i: int | tuple[slice, ...]) -> NDArray[np.float64]:
+        """One row of pixels, shape (columns, bands); or a window of rows and columns."""
         stored = self._cube.values[i]
         values = np.array(stored, dtype=np.float64)
         if self._cube.no_data is not None:

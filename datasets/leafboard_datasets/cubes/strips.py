@@ -1,4 +1,4 @@
-"""Go through a whole cube, a strip of rows at a time."""
+"""Go through a whole cube, a strip at a time."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _CELLS_AT_ONCE = 1_000_000
 
 
 class Strip(NamedTuple):
-    """The wanted samples of some rows: their numbers in the grid, and values (samples, bands)."""
+    """The wanted samples of a strip: their numbers in the grid, and values (samples, bands)."""
 
     numbers: NDArray[np.intp]
     X: NDArray[np.float64]
@@ -43,28 +43,33 @@ class Strips:
         self._vegetation = how.vegetation
         self._values = Calibrated(cube, how.white, how.dark)
         self._regions = (read_regions(how.mask, cube) if how.mask else whole_image(cube)).numbers
+        # MATLAB and Fortran store columns together, and there each row touches the whole file.
+        self._along = int(abs(cube.values.strides[1]) > abs(cube.values.strides[0]))
 
     def __iter__(self) -> Iterator[Strip]:
-        step = max(_CELLS_AT_ONCE // (self.side * self.cube.values[0].size), 1)
-        for start in range(0, self.shape[0], step):
-            yield self._strip(start, min(start + step, self.shape[0]))
+        lines = self.shape[self._along]
+        step = max(_CELLS_AT_ONCE * lines // self.cube.values.size, 1)
+        for start in range(0, lines, step):
+            yield self._strip(start, min(start + step, lines))
 
-    def glimpse(self, rows: int = 16, each: int = 32) -> NDArray[np.float64]:
+    def glimpse(self, lines: int = 16, each: int = 32) -> NDArray[np.float64]:
         """A few samples from all over the cube, shape (samples, bands)."""
-        wanted = np.flatnonzero(whole_tiles(self._regions, self.side).any(axis=1))
-        strips = (self._strip(i, i + 1).X for i in wanted[:: len(wanted) // rows + 1].tolist())
+        wanted = np.flatnonzero(whole_tiles(self._regions, self.side).any(axis=1 - self._along))
+        strips = (self._strip(i, i + 1).X for i in wanted[:: len(wanted) // lines + 1].tolist())
         parts = [X[:: len(X) // each + 1].copy() for X in strips]
         return np.concatenate([np.empty((0, len(self.axis))), *parts])
 
     def _strip(self, start: int, stop: int) -> Strip:
-        side, columns = self.side, self.shape[1]
-        rows = slice(start * side, stop * side)
-        values, regions = self._values.row(rows), self._regions[rows]
+        side, spans = self.side, [(0, length) for length in self.shape]
+        spans[self._along] = start, stop
+        window = tuple(slice(first * side, last * side) for first, last in spans)
+        values, regions = self._values.row(window), self._regions[window]
         self._values.release()
         if self._vegetation is not None:
             regions = np.where(ndvi(self.cube, values) >= self._vegetation, regions, 0)
+        tiles = whole_tiles(regions, side)
         if side > 1:
-            squares = values[:, : columns * side].reshape(stop - start, side, columns, side, -1)
-            values = squares.mean(axis=(1, 3))
-        wanted = whole_tiles(regions, side) > 0
-        return Strip(start * columns + np.flatnonzero(wanted), values[wanted].take(self._bands, 1))
+            values = values.reshape(len(tiles), side, tiles.shape[1], side, -1).mean(axis=(1, 3))
+        rows, columns = np.nonzero(tiles)
+        numbers = (rows + spans[0][0]) * self.shape[1] + columns + spans[1][0]
+        return Strip(numbers, values[rows, columns].take(self._bands, axis=1))
