@@ -139,7 +139,7 @@ def test_only_earlier_predictions_are_replaced(model, leaves):
     before = {path: path.read_bytes() for path in Path().iterdir()}
     for out, message in [
         (leaves, "is an input"),
-        ("edited.csv", "not a file from"),
+        ("edited.csv", "is not from"),
         ("p.png", "csv"),
     ]:
         with pytest.raises(StudyError, match=message):

@@ -66,7 +66,7 @@ def _claim(
             raise StudyError(f"{path} is an input, and would be replaced. Choose another --out.")
         if not path.is_file() or (path.stat().st_size and not is_ours()):
             raise StudyError(
-                f"{path} exists, and is not a file from `leafboard {command}`. Choose another --out."
+                f"{path} exists, and is not from `leafboard {command}`. Choose another --out."
             )
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
