@@ -4,12 +4,13 @@ import io
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from rich.console import Console, RenderableType
 
 from leafboard.report.export import write_csv
+from leafboard.report.paths import without_paths
 from leafboard.report.summary import leaderboard_view, summary_view
 from leafboard.report.terminal import console
 from leafboard.report.verdict import verdict
@@ -21,6 +22,9 @@ from leafboard.score.standings import Standings
 from leafboard.store.folder import TABLES, RunFolder
 from leafboard.store.run import Run
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 
 class Result:
     """A finished study. Each table is a DataFrame with the columns of its CSV file.
@@ -29,6 +33,7 @@ class Result:
     """
 
     def __init__(self, run: Run) -> None:
+        self._unmerged = run
         self.run = run = merged(run)
         study = run.manifest["study"]
         self.standings = [
@@ -103,13 +108,20 @@ class Result:
             if (table := getattr(self, name)) is not None:
                 write_csv(table, Path(folder, f"{name}.csv"))
 
-    def draw(self, folder: str | Path) -> None:
-        """Draw every figure into `folder/figures`."""
-        from leafboard.report.figures import draw_dataset
+    def draw(self, folder: str | Path) -> Path:
+        """Write `report.html` and `figures/` in `folder`. Returns the path of the page."""
+        from leafboard.report.publish import publish
 
-        paths = RunFolder(Path(folder)).figure_paths(list(self.run.truths))
-        for (standings, board), own in zip(self._boards(), paths, strict=True):
-            draw_dataset(standings, board, own)
+        return publish(self._shareable, Path(folder))
+
+    def figure(self, name: str, dataset: str | None = None) -> "Figure":
+        """One figure, such as "roc", as a Matplotlib figure to change and save.
+
+        `dataset` says whose, where there are several.
+        """
+        from leafboard.report.publish import one_figure
+
+        return one_figure(self._shareable, name, dataset)
 
     def __rich_console__(self, *_: object) -> Iterator[RenderableType]:
         for index, (standings, board) in enumerate(self._boards()):
@@ -125,6 +137,11 @@ class Result:
         page = Console(file=io.StringIO(), record=True, width=100, force_jupyter=False)
         page.print(self)
         return page.export_html(inline_styles=True, code_format="<pre>{code}</pre>")
+
+    @cached_property
+    def _shareable(self) -> "Result":
+        cleaned = without_paths(self._unmerged)
+        return self if cleaned is self._unmerged else Result(cleaned)
 
     def _boards(self) -> Iterator[tuple[Standings, pd.DataFrame]]:
         for standings in self.standings:

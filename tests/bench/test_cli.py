@@ -35,10 +35,9 @@ def test_run_writes_the_contracts_files(leaves):
     manifest = json.loads((out / "run.json").read_text())
     assert manifest["datasets"][0]["protocol"] == "kfold"
     assert {"format_version", "study", "versions", "machine"} <= set(manifest)
-    assert {p.name for p in out.glob("figures/*")} == {
-        "leaves-leaderboard.png",
-        "leaves-confusion.png",
-    }
+    drawn = {path.name for path in out.glob("figures/*")}
+    assert {"leaves-leaderboard.png", "leaves-confusion.png", "leaves-roc.pdf"} <= drawn
+    assert (out / "report.html").exists()
     assert Result.read(out).leaderboard["ccr"].tolist() == pytest.approx(board["ccr"].tolist())
 
 

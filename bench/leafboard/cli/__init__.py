@@ -2,7 +2,7 @@
 
 import typer
 
-from leafboard.cli import cache, gate, look, model, run
+from leafboard.cli import cache, gate, look, model, report, run
 
 app = typer.Typer(
     help="Compare classifier families on labelled spectra.\n\nTry: leafboard run indian-pines",
@@ -17,6 +17,7 @@ app.command("inspect")(look.inspect)
 app.command("list")(look.list_all)
 app.command("fit")(model.fit)
 app.command("predict")(model.predict)
+app.command("report")(report.report)
 app.command("baseline")(gate.baseline)
 app.command("check")(gate.check)
 app.command("cache")(cache.cache)

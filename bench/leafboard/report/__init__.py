@@ -1,1 +1,1 @@
-"""From tables to what people read: the terminal, CSV files and figures."""
+"""From tables to what people read: the terminal, CSV files, figures and a web page."""

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from leafboard.report.figures import _style
+from leafboard.report.figures.style import theme
 from leafboard.report.terminal import counted
 from leafboard.saved.class_map import ClassMap
 from leafboard.saved.outputs import MAP_MARK
@@ -34,7 +34,7 @@ def draw_map(class_map: ClassMap, title: str, path: Path) -> None:
     height, width = np.array(values.shape) * math.ceil(_FEWEST_DOTS / max(values.shape)) / _DPI
     whole = (max(width, _TITLE_WIDTH) + _GAP) * len(panels)
     extent = (-0.5, columns - 0.5, rows - 0.5, -0.5)
-    with _style():
+    with theme([title, *class_map.names]):
         figure = Figure(figsize=(whole, height), dpi=_DPI)
         for i, (name, picture) in enumerate(panels.items()):
             ax = figure.add_axes((i / len(panels), 0, width / whole, 1))

@@ -2,14 +2,13 @@
 
 import json
 import os
-import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from leafboard.errors import StudyError
+from leafboard.store.drawn import PAGE, Drawn
 from leafboard.store.files import replacing
 from leafboard.store.record import Record
 from leafboard.store.run import FORMAT_VERSION, Run, Truth
@@ -24,8 +23,7 @@ TABLES = (
     "pairs",
     "summary",
 )
-_FIGURES = ("leaderboard", "confusion")
-_OURS = ("run.json", "records", "figures", *(f"{table}.csv" for table in TABLES))
+_OURS = ("run.json", "records", "figures", PAGE, *(f"{table}.csv" for table in TABLES))
 
 
 class RunFolder:
@@ -69,23 +67,13 @@ class RunFolder:
         records = self._stored(_keys(manifest))
         return Run(manifest, {truth.name: truth for truth in truths}, records)
 
-    def figure_paths(self, datasets: Sequence[str]) -> list[dict[str, Path]]:
-        """Where each figure of each dataset goes. The file names are safe and distinct."""
-        stems = [re.sub(r"[^\w-]+", "_", name).strip("_")[:60] or "data" for name in datasets]
-        if len({stem.lower() for stem in stems}) < len(stems):
-            stems = [f"{stem}-{number}" for number, stem in enumerate(stems, start=1)]
-        return [{f: self.path / "figures" / f"{stem}-{f}.png" for f in _FIGURES} for stem in stems]
-
     def _drop_outdated(self, earlier: dict[str, Any], run: Run) -> None:
-        """Delete records of other code and figures of other rows, lest they outlast this run."""
-        before, now = ({row["digest"] for row in m["rows"]} for m in (earlier, run.manifest))
+        """Delete records of other code, and the earlier report, lest they outlast this run."""
+        now = {row["digest"] for row in run.manifest["rows"]}
         for row in earlier["rows"]:
             for key in () if row["digest"] in now - {None} else row["trials"]:
                 (self._records / f"{key}.npz").unlink(missing_ok=True)
-        if before != now:
-            for paths in self.figure_paths([facts["name"] for facts in earlier["datasets"]]):
-                for path in paths.values():
-                    path.unlink(missing_ok=True)
+        Drawn(self.path, [facts["name"] for facts in earlier["datasets"]]).replace({})
 
     def _manifest(self) -> dict[str, Any] | None:
         try:

@@ -1,0 +1,91 @@
+"""Who is ahead: the leaderboard, and the metrics side by side."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from leafboard.report.figures.canvas import Canvas, Chart
+from leafboard.report.figures.marks import beside, name_rows, numbers
+from leafboard.report.figures.sheet import Sheet, axis_label
+from leafboard.report.figures.style import INK, MUTED, TRACK, fitted, pitch
+from leafboard.report.verdict import METRIC_NAMES, NOT_RATES
+
+_SIDE_BY_SIDE = ("ccr", "recall", "specificity", "fp_rate", "precision", "f_score", "auc")
+_TIED, _GUIDE = "#faf5e4", "#00000012"
+
+
+def leaderboard(sheet: Sheet) -> Chart:
+    """Each candidate's score with its interval."""
+    names, metric, canvas = sheet.names, sheet.standings.metric, Canvas()
+    labels, digits = fitted(names), 3 if metric in NOT_RATES else 1
+    ax = canvas.panel(4.1, max(0.7, pitch(labels, 0.24) * len(names)))
+    name_rows(ax, labels)
+    for row, (name, (value, low, high)) in enumerate(
+        zip(names, sheet.scores(names).T, strict=True)
+    ):
+        if name in sheet.starred:
+            ax.axhspan(row - 0.5, row + 0.5, color=_TIED, linewidth=0, zorder=0)
+        ax.plot([low, high], [row, row], color=sheet.looks.colour(name), linewidth=1.8)
+        ax.plot(value, row, clip_on=False, zorder=3, **sheet.looks.point(name))
+        beside(ax, 1, row, f"{value:.{digits}f}", 32, ha="right", weight="bold")
+        if not np.isnan(low):
+            beside(ax, 1, row, f"{low:.{digits}f} to {high:.{digits}f}", 39, color=MUTED, size=7.5)
+    legend: list[Artist] = [*sheet.looks.legend(names)]
+    if sheet.starred:
+        legend.append(Patch(color=_TIED, label="cannot be told from the best"))
+    if metric == "ccr":
+        guess: dict[str, Any] = {"color": MUTED, "linestyle": ":", "linewidth": 1}
+        share = 100 * sheet.standings.majority[1]
+        left, right = ax.get_xlim()
+        # Far below every interval, the line would only squeeze them together.
+        if share > left - 0.6 * (right - left):
+            ax.plot([share] * 2, [-0.5, len(names) - 0.5], **guess)
+            legend.append(Line2D([], [], label="majority class", **guess))
+    if metric not in NOT_RATES:
+        ax.set_xlim(max(ax.get_xlim()[0], 0), min(ax.get_xlim()[1], 100))
+    ax.set_xlabel(f"{axis_label(metric)}, with its 95% interval")
+    ax.grid(axis="x", color=_GUIDE)
+    across = ax.get_yaxis_transform()
+    ax.hlines(range(len(names)), 0, 1, _GUIDE, linewidth=0.5, transform=across, zorder=1)
+    caption = f"{METRIC_NAMES[metric]} on the test samples, with its 95% interval."
+    if sheet.starred:
+        caption += (
+            " Shaded rows cannot be told from the best by a paired test on the same samples,"
+            " which can separate two candidates whose intervals overlap."
+        )
+    return canvas.finish("Leaderboard", sheet.subject(len(names)), caption, legend)
+
+
+def metrics(sheet: Sheet) -> Chart:
+    """A column of bars for each metric, after Figure 4 of Benmouna et al. 2022."""
+    names, canvas = sheet.names, Canvas()
+    scores = {metric: sheet.scores(names, metric) for metric in _SIDE_BY_SIDE}
+    scores = {metric: found for metric, found in scores.items() if not np.isnan(found[0]).all()}
+    labels, rows, step = fitted(names, 28), np.arange(len(names)), 112
+    height = pitch(labels, 0.27)
+    ax = canvas.panel(0.82 * len(scores), height * len(names))
+    colours = np.array([sheet.looks.colour(name) for name in names])
+    for column, (metric, (value, low, high)) in enumerate(scores.items()):
+        left, has = column * step, ~np.isnan(value)
+        y, bar = rows[has] + 0.055 / height, {"linewidth": 5.5, "capstyle": "butt"}
+        ax.hlines(y, left, left + 100, TRACK, **bar)  # type: ignore[arg-type]
+        ax.hlines(y, left, left + value[has], colours[has].tolist(), **bar)  # type: ignore[arg-type]
+        ax.hlines(y, left + low[has], left + high[has], INK, linewidth=0.7)
+        texts = [f"{v:.1f}" for v in value[has]]
+        numbers(ax, [left + 3.4 * len(text) - 1 for text in texts], y - 0.11 / height, texts)
+        ax.text(
+            left, 1.0, f"{METRIC_NAMES[metric]}\n", transform=ax.get_xaxis_transform(), va="center"
+        )
+    name_rows(ax, labels)
+    ax.set(xlim=(0, step * len(scores) - 12), xticks=[])
+    ax.set_xlabel("Percent, on bars from 0 to 100, with 95% intervals", color=MUTED)
+    ax.spines["bottom"].set_visible(False)
+    caption = (
+        "All but CCR take each class against the rest and average over the classes."
+        " A lower FP-rate is better."
+    )
+    legend = sheet.looks.legend(names)
+    return canvas.finish("Metrics side by side", sheet.subject(len(names)), caption, legend)

@@ -1,0 +1,101 @@
+"""The score against each setting that a grid swept."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from leafboard.plan.candidates import Treatment
+from leafboard.report.figures.canvas import Canvas, Chart
+from leafboard.report.figures.marks import key
+from leafboard.report.figures.sheet import Sheet, axis_label
+from leafboard.report.figures.style import fitted, pitch
+from leafboard.report.verdict import METRIC_NAMES
+
+_MOST_PANELS, _MOST_LINES, _MOST_TICKS, _WIDTH = 6, 14, 9, 4.2
+Lines = dict[str, dict[str, str]]
+
+
+def sweeps(sheet: Sheet) -> Chart | None:
+    """A panel for each setting, with a line for each way of fixing the others."""
+    found = swept([outcome.row for outcome in sheet.ranked])
+    if not found:
+        return None
+    canvas, top, metric = Canvas(), 0.0, sheet.standings.metric
+    for setting, every in list(found.items())[:_MOST_PANELS]:
+        members = [next(iter(line.values())) for line in every.values()]
+        lines = dict(list(every.items())[: sheet.looks.distinct(members, _MOST_LINES)])
+        labels = fitted(list(lines))
+        height = max(1.9, pitch(labels, 0) * len(lines))
+        ax = canvas.panel(_WIDTH, height, top=top)
+        in_study = [_traits(outcome.row).get(setting) for outcome in sheet.standings.outcomes]
+        values = [v for v in dict.fromkeys(in_study) if any(v in each for each in lines.values())]
+        styles = sheet.looks.lines(members[: len(lines)])
+        _lines(ax, sheet, lines, _places(ax, values), styles)
+        key(ax, labels, styles)
+        part = f" (the best {len(lines)} of {len(every)} lines)" * (len(lines) < len(every))
+        ax.set(xlabel=setting + part, ylabel=axis_label(metric))
+        ax.grid(axis="y")
+        top += height + 0.85
+    caption = (
+        "Along a line only that setting changes. Bars are 95% intervals. The best point of a grid"
+        " is optimistic, since the test samples chose it: quote the verdict's corrected score."
+    )
+    heading = f"{METRIC_NAMES[metric]} against each swept setting"
+    return canvas.finish(heading, sheet.subject(), caption)
+
+
+def swept(rows: list[dict[str, Any]]) -> dict[str, Lines]:
+    """For each setting, its lines by name; and for each line, the candidate at each value."""
+    by_model, found = defaultdict(list), dict[str, Lines]()
+    for row in rows:
+        by_model[row["model"]].append((row["candidate"], _traits(row)))
+    for row in rows:
+        own, namesakes = _traits(row), [traits for _, traits in by_model[row["model"]]]
+        varied = [name for name in own if any(other.get(name) != own[name] for other in namesakes)]
+        for setting in varied:
+            rest = ", ".join(f"{name}={own[name]}" for name in varied if name != setting)
+            line = row["model"] + f"({rest})" * bool(rest)
+            found.setdefault(setting, {}).setdefault(line, {})[own[setting]] = row["candidate"]
+    kept = {s: {n: at for n, at in lines.items() if len(at) > 1} for s, lines in found.items()}
+    return {setting: lines for setting, lines in kept.items() if lines}
+
+
+def _traits(row: dict[str, Any]) -> dict[str, str]:
+    values = {name: row[name] for name in Treatment._fields} | row["settings"]
+    return {name: "none" if value in (None, "") else str(value) for name, value in values.items()}
+
+
+def _places(ax: Axes, values: list[Any]) -> dict[str, float]:
+    """Set the axis up: to scale for numbers, by their logarithm if they span much, else evenly."""
+    try:
+        x = np.array(values, float)
+    except ValueError:
+        x = np.array([np.nan])
+    if not np.isfinite(x).all():
+        x = np.arange(len(values), dtype=float)
+    elif x.min() > 0 and x.max() >= 16 * x.min():
+        x = np.log(x)
+    x = (x - x.min()) / (np.ptp(x) or 1)
+    ticked = list[int]()
+    for index in np.argsort(x):
+        if not ticked or x[index] - x[ticked[-1]] >= 0.8 / _MOST_TICKS:
+            ticked.append(index)
+    names = fitted([values[index].replace(",", ", ") for index in ticked], 64 // len(ticked), 3)
+    ax.set_xticks(x[ticked], names)
+    ax.set_xlim(-0.1, 1.1)
+    return dict(zip(values, x, strict=True))
+
+
+def _lines(
+    ax: Axes, sheet: Sheet, lines: Lines, places: dict[str, float], styles: list[dict[str, Any]]
+) -> None:
+    """Draw the lines a little apart, so that their intervals show."""
+    for index, (line, style) in enumerate(zip(lines.values(), styles, strict=True)):
+        order = sorted(line, key=places.__getitem__)
+        names = [line[value] for value in order]
+        x = np.array([places[value] for value in order]) + 0.012 * (index - (len(lines) - 1) / 2)
+        value, low, high = sheet.scores(names)
+        ax.vlines(x, low, high, style["color"], linewidth=0.8, alpha=0.5)
+        ax.plot(x, value, **(style | sheet.looks.point(names[0])))

@@ -1,0 +1,98 @@
+"""A methods paragraph, written from what the run did."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from leafboard.report.figures.sheet import Sheet
+from leafboard.report.summary import describe_dataset, describe_protocol
+from leafboard.report.terminal import counted, listed
+from leafboard.report.verdict import METRIC_NAMES
+from leafboard_classifiers.registry import BUILT_IN
+
+_DESCRIBED = {entry.name: entry for entry in BUILT_IN}
+
+
+def methods(sheets: list[Sheet], manifest: dict[str, Any]) -> str:
+    """What was compared, on what, and how it was judged."""
+    rows = [outcome.row for sheet in sheets for outcome in sheet.standings.ok.values()]
+    if not rows:
+        return ""
+    parts = [*_models(rows, manifest), *_data(sheets, manifest["study"]), *_treatments(rows)]
+    return " ".join([*parts, *_statistics(sheets)])
+
+
+def _models(rows: list[dict[str, Any]], manifest: dict[str, Any]) -> Iterator[str]:
+    models = dict.fromkeys(map(_model, rows))
+    candidates = len({row["candidate"] for row in rows})
+    variants = f", in {candidates} configurations," if candidates > len(models) else ""
+    versions = manifest["versions"]
+    yield (
+        f"We {'compared' if candidates > 1 else 'evaluated'} {counted(len(models), 'classifier')}"
+        f"{variants} with leafboard {versions['leafboard']} (Python {versions['python']}, "
+        f"scikit-learn {versions['scikit-learn']}, seed {manifest['study']['seed']}): "
+        f"{listed(list(models), 40)}."
+    )
+    built_in = [_DESCRIBED[row["source"]] for row in rows if row["source"] in _DESCRIBED]
+    if papers := sorted({entry.paper for entry in built_in if entry.family != "classic"} - {""}):
+        yield f"The networks follow {listed(papers)}."
+
+
+def _model(row: dict[str, Any]) -> str:
+    entry = _DESCRIBED.get(row["source"])
+    return f"{row['model']} ({entry.summary})" if entry else str(row["model"])
+
+
+def _data(sheets: list[Sheet], study: dict[str, Any]) -> Iterator[str]:
+    for sheet in sheets:
+        facts = sheet.truth.facts
+        size = describe_dataset(facts).removeprefix(f"{facts['name']}: ")
+        simulated = any("simulated" in note.lower() for note in facts["notes"])
+        yield (
+            f"The {'simulated ' * simulated}dataset {facts['name']} ({size}) was tested on "
+            f"{describe_protocol(facts)}."
+        )
+        if cut := facts["audit"]["groups_cut_by_split"]:
+            yield f"That split has {counted(len(cut), 'group')} on both sides."
+    for name, members in study["merge"].items():
+        yield f"The classes {listed(members)} were learned apart and scored as one, {name}."
+
+
+def _treatments(rows: list[dict[str, Any]]) -> Iterator[str]:
+    def used(key: str) -> list[Any]:
+        return list(dict.fromkeys(row[key] for row in rows))
+
+    if any(chains := used("preprocess")):
+        named = [chain.replace(",", " + ") or "none" for chain in chains]
+        yield f"The preprocessing was {' or '.join(named)}."
+    if any(blends := used("augment")):
+        counts = " or ".join(map(str, blends))
+        yield f"For each training sample, {counts} blends with another of its class were added."
+    if sizes := [f"{size:.0%}" for size in used("train_size") if size]:
+        yield f"Training was limited to {' or '.join(sizes)} of the samples."
+    yield (
+        "Every model had the same splits, and everything learned from data, including scaling, "
+        "early stopping and any search, used the training fold alone."
+    )
+
+
+def _statistics(sheets: list[Sheet]) -> Iterator[str]:
+    metric = sheets[0].standings.metric
+    name = "the correct classification rate (CCR)" if metric == "ccr" else METRIC_NAMES[metric]
+    interval = "Korn-Graubard" if metric == "ccr" else "bootstrap"
+    units = {"sample" if sheet.truth.groups is None else "group" for sheet in sheets}
+    unit = units.pop() if len(units) == 1 else "group, or else the sample,"
+    yield (
+        f"Models were scored by {name}, with 95% {interval} intervals that take the {unit} as the "
+        "independent unit and the fitted models as fixed. Recall, specificity, precision, F-score "
+        "and AUC are one-versus-rest and macro-averaged."
+    )
+    if any(len(sheet.ranked) > 1 for sheet in sheets):
+        yield (
+            "Pairs of models were compared by a sign-flip permutation test on the same units, with "
+            "the family-wise error rate held at 5% by the maximum statistic."
+        )
+        if len(sheets) > 1:
+            yield (
+                "Across datasets they were compared by mean rank and Wilcoxon's signed-rank test "
+                "with Holm's correction (Demšar 2006)."
+            )

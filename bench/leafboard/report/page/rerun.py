@@ -1,0 +1,47 @@
+"""The command that runs a stored study again."""
+
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from leafboard.report.paths import pathless
+from leafboard.study import Reading, Study
+
+
+def settings_of(manifest: dict[str, Any]) -> dict[str, Any]:
+    """The study's settings, with files by their name alone."""
+    study: dict[str, Any] = manifest["study"]
+    return study | {name: pathless(study[name]) for name in ("data", "models", *Reading.PATHS)}
+
+
+def command(manifest: dict[str, Any]) -> str | None:
+    """A shell command, unless the study had parts that only Python can give."""
+    study, rows = settings_of(manifest), manifest["rows"]
+    given = [*study["data"], *study["models"], study["label"], study["group"], study["split"]]
+    in_memory = any(isinstance(part, dict) for part in given) or not all(r["source"] for r in rows)
+    if in_memory or (None in study["train_size"] and len(study["train_size"]) > 1):
+        return None
+    flags = [f"--{name.replace('_', '-')} {shlex.quote(str(v))}" for name, v in _flags(study, rows)]
+    lines = [f"leafboard run {shlex.join(study['data'])}"]
+    for flag in flags:
+        lines[-1:] = [f"{lines[-1]} {flag}"] if len(lines[-1] + flag) < 88 else [lines[-1], flag]
+    return " \\\n    ".join(lines)
+
+
+def _flags(study: dict[str, Any], rows: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
+    for name, field in Study.model_fields.items():
+        value = study.get(name, field.default)
+        if name == "merge":
+            yield from ((name, f"{new}={','.join(old)}") for new, old in value.items())
+        elif name != "data" and (value != field.default or name == "seed"):
+            yield name, ",".join(map(str, value)) if isinstance(value, list) else value
+    if any(chains := dict.fromkeys(row["preprocess"] for row in rows)):
+        yield from (("preprocess", chain or "none") for chain in chains)
+    tried: dict[str, dict[str, None]] = {}
+    for row in rows:
+        for name, literal in row["set"].items():
+            tried.setdefault(f"{row['source']}.{name}", {})[literal] = None
+    for setting, literals in tried.items():
+        text = ",".join(literals)
+        # A list by itself would be read as a grid.
+        yield "set", f"{setting}={text if len(literals) == 1 and text[0] != '[' else f'[{text}]'}"

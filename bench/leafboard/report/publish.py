@@ -1,0 +1,81 @@
+"""Drawing a result's figures and writing its page."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
+
+from leafboard.errors import StudyError
+from leafboard.report.figures.canvas import Chart
+from leafboard.report.figures.catalogue import OF_A_DATASET, OF_ALL, rendered, styled
+from leafboard.report.figures.sheet import Sheet
+from leafboard.report.figures.style import Looks
+from leafboard.report.page.render import Picture, render
+from leafboard.report.terminal import say
+from leafboard.store.drawn import OVERALL, Drawn, signature
+from leafboard_classifiers.errors import did_you_mean
+
+if TYPE_CHECKING:
+    from leafboard.result import Result
+
+Makers = dict[str, Callable[[], Chart | None]]
+
+
+def publish(result: "Result", folder: Path) -> Path:
+    """Write every figure as PNG and PDF, and the page that holds them."""
+    sheets, drawn = _sheets(result), Drawn(folder, list(result.run.truths))
+    makers = [*map(_of_dataset, sheets), _of_all(result, sheets)]
+    contents, pictures = dict[Path, bytes](), list[list[Picture]]()
+    with styled(sheets):
+        for stem, own in zip([*drawn.stems, OVERALL], makers, strict=True):
+            pictures.append([])
+            for name, make in own.items():
+                if chart := make():
+                    png, pdf = (drawn.figures / f"{stem}-{name}.{end}" for end in ("png", "pdf"))
+                    contents |= {path: rendered(chart.figure, path) for path in (png, pdf)}
+                    pictures[-1].append(Picture.of(chart, png, contents[png]))
+    contents[drawn.page] = render(result, sheets, pictures, signature(drawn.page)).encode()
+    for path in drawn.replace(contents):
+        say(
+            f"Left {path} as it is, since leafboard did not write it. Move it and redraw.", "yellow"
+        )
+    return drawn.page
+
+
+def one_figure(result: "Result", name: str, dataset: str | None) -> Figure:
+    """The figure of that name."""
+    sheets, names = _sheets(result), [*OF_A_DATASET, *OF_ALL]
+    if name not in names:
+        raise StudyError(
+            f'There is no figure "{name}".{did_you_mean(name, names)} '
+            f"The figures: {', '.join(names)}."
+        )
+    chosen = [sheet for sheet in sheets if dataset in (None, sheet.truth.name)]
+    if name in OF_A_DATASET and len(chosen) != 1:
+        raise StudyError(f"dataset must be one of {list(result.run.truths)}, not {dataset!r}.")
+    make = (_of_all(result, sheets) if name in OF_ALL else _of_dataset(chosen[0])).get(name)
+    with styled(sheets):
+        chart = make() if make else None
+    if chart is None:
+        raise StudyError(f'This run holds nothing to draw "{name}" from.')
+    return chart.figure
+
+
+def _sheets(result: "Result") -> list[Sheet]:
+    looks, tables = Looks(result.run.manifest["rows"]), (result.leaderboard, result.per_class)
+    return [
+        Sheet(standings, looks, *(t[t["dataset"] == standings.truth.name] for t in tables))
+        for standings in result.standings
+    ]
+
+
+def _of_dataset(sheet: Sheet) -> Makers:
+    return {name: partial(draw, sheet) for name, draw in OF_A_DATASET.items() if sheet.ranked}
+
+
+def _of_all(result: "Result", sheets: list[Sheet]) -> Makers:
+    if result.summary is None:
+        return {}
+    return {name: partial(draw, sheets, result.summary) for name, draw in OF_ALL.items()}
