@@ -42,6 +42,8 @@ def compare(
     augment: int | Sequence[int] | None = None,
     validation: float | None = None,
     train_size: float | Sequence[float] | None = None,
+    backbone: str | Sequence[str] | None = None,
+    weights: File = None,
     protocol: Protocol | None = None,
     folds: int | None = None,
     repeats: int | None = None,
@@ -84,7 +86,9 @@ def compare(
         augment: How many blends to add for each training spectrum.
         validation: The share of the training fold for models that validate: 0.1 by default.
         train_size: Train on this share of the whole dataset. The test rows stay the same.
-        protocol: "given", "kfold" or "holdout". By default the given split, else k-fold.
+        backbone: For photographs, the pretrained network as "NAME" or "NAME:SIZE"; or a list.
+        weights: A local file of that network's weights. By default they are downloaded.
+        protocol: "given", "kfold", "holdout" or "fixed-test". By default given, else k-fold.
         folds: The k of k-fold: 5 by default, or fewer where there are fewer groups.
         repeats: How often to repeat the protocol, with new folds and seeds.
         seed: Decides every split and every model's randomness: 0 by default.

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from leafboard.execute.cluster import run_on_cluster
 from leafboard.execute.local import run_locally
+from leafboard.featurise.trials import with_inputs
 from leafboard.plan.trials import Plan, Trial
 from leafboard.report.findings import findings
 from leafboard.report.progress import progress_bar
@@ -15,6 +16,7 @@ from leafboard.store.folder import RunFolder
 from leafboard.store.record import Record
 from leafboard.store.run import Run
 from leafboard.study import Options
+from leafboard_datasets.cache import cache_folder
 
 
 def run_plan(plan: Plan, options: Options) -> Result:
@@ -54,6 +56,7 @@ def finished_trials(
         return
     execute, caching = run_on_cluster if options.scheduler else run_locally, options.cache
     with (
+        with_inputs(waiting, options) as waiting,
         progress_bar(len(waiting), options.progress) as advance,
         closing(execute(waiting, options)) as finished,
     ):
@@ -64,7 +67,7 @@ def finished_trials(
             except OSError as error:
                 caching = False
                 say(
-                    f"Going on without the cache in {cache.cache_folder()}: {error.strerror}.",
+                    f"Going on without the cache in {cache_folder()}: {error.strerror}.",
                     "yellow",
                 )
             yield trial, record

@@ -18,12 +18,14 @@ from leafboard.errors import StudyError
 from leafboard_classifiers.splits import VALIDATION_SHARE
 from leafboard_datasets import Dataset, load
 
-Protocol = Literal["given", "kfold", "holdout"]
+Protocol = Literal["given", "kfold", "holdout", "fixed-test"]
 PROTOCOLS: dict[Protocol, str] = {
     "given": "the data's own split column: train and test, or fold numbers",
     "kfold": "stratified k-fold, by group where there are groups",
     "holdout": "one stratified 70/30 split, by group where there are groups",
+    "fixed-test": "one test set, given or 30%; k-fold on the rest gives training and validation",
 }
+FOLDED = ("kfold", "fixed-test")
 Metric = Literal[
     "ccr", "recall", "specificity", "fp_rate", "precision", "f_score", "auc",
     "balanced_accuracy", "kappa", "mcc", "log_loss",
@@ -32,7 +34,7 @@ _OBJECTS = ("data", "models", "label", "group", "split")
 LOWER_IS_BETTER = ("fp_rate", "log_loss")
 
 
-def listed(value: Any) -> Any:
+def comma_list(value: Any) -> Any:
     """Let "a,b", or an array, stand for ["a", "b"]."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
@@ -47,7 +49,7 @@ def _grid(value: Any) -> Any:
 T = TypeVar("T")
 OneOrMore = Annotated[list[T], BeforeValidator(_grid), Field(min_length=1)]
 Commas = Annotated[
-    list[T], BeforeValidator(lambda value: _grid(listed(value))), Field(min_length=1)
+    list[T], BeforeValidator(lambda value: _grid(comma_list(value))), Field(min_length=1)
 ]
 Share = Annotated[float, Field(gt=0, le=1)]
 
@@ -74,13 +76,11 @@ class Checked(BaseModel):
 class Reading(Checked):
     """How a dataset is read: the arguments of `leafboard_datasets.load`."""
 
-    PATHS: ClassVar = ("mask", "white", "dark")
-
     label: Any = None
     group: Any = None
     split: Any = None
     bands: str | None = None
-    classes: Annotated[list[str] | None, BeforeValidator(listed)] = None
+    classes: Annotated[list[str] | None, BeforeValidator(comma_list)] = None
     sheet: str | None = None
     mask: Path | None = None
     white: Path | None = None
@@ -98,6 +98,7 @@ class Study(Reading):
     """Everything that decides a leaderboard. `leafboard.compare` describes each setting."""
 
     MOST_CANDIDATES: ClassVar = 500
+    PATHS: ClassVar = ("mask", "white", "dark", "weights")
 
     data: OneOrMore[Any]
     models: Commas[Any] = ["quick"]
@@ -108,6 +109,8 @@ class Study(Reading):
     augment: Commas[Annotated[int, Field(ge=0, le=100)]] = [0]
     validation: Commas[Annotated[float, Field(gt=0, lt=0.5)]] = [VALIDATION_SHARE]
     train_size: Commas[Share | None] = [None]
+    backbone: Commas[str] | None = None
+    weights: Path | None = None
     protocol: Protocol | None = None
     folds: int | None = Field(None, ge=2)
     repeats: int = Field(1, ge=1, le=1000)
@@ -117,8 +120,10 @@ class Study(Reading):
 
     @model_validator(mode="after")
     def _folds_need_kfold(self) -> Self:
-        if self.folds is not None and self.protocol not in (None, "kfold"):
-            raise ValueError(f"--folds goes with --protocol kfold, not with {self.protocol}.")
+        if self.folds is not None and self.protocol not in (None, *FOLDED):
+            raise ValueError(
+                f"--folds goes with --protocol kfold or fixed-test, not with {self.protocol}."
+            )
         return self
 
     def described(self) -> dict[str, Any]:

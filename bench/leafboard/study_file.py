@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from leafboard.errors import StudyError
-from leafboard.study import Options, Study, listed
+from leafboard.study import FOLDED, Options, Study, comma_list
 from leafboard_classifiers.errors import did_you_mean
 from leafboard_datasets import BUILT_IN
 
@@ -24,10 +24,12 @@ def resolve(file: str | os.PathLike[str] | None, given: dict[str, Any]) -> tuple
     layer = {
         "optional_settings" if "models" in given else "file_settings": stored.pop("settings", {})
     }
-    if given.get("protocol", "kfold") != "kfold":
+    if given.get("protocol", "kfold") not in FOLDED:
         stored.pop("folds", None)
-    if "folds" in given:
+    if "folds" in given and stored.get("protocol") not in FOLDED:
         stored.pop("protocol", None)
+    if "backbone" in given:
+        stored.pop("weights", None)
     values = stored | given
     if "data" not in values:
         raise StudyError(
@@ -84,7 +86,7 @@ def _anchored(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
         sources = stored["data"] if isinstance(stored["data"], list) else [stored["data"]]
         changes["data"] = [source if source in BUILT_IN else anchor(source) for source in sources]
     if "models" in stored:
-        changes["models"] = [model(name) for name in listed(stored["models"])]
+        changes["models"] = [model(name) for name in comma_list(stored["models"])]
     changes |= {name: anchor(stored[name]) for name in ("out", *Study.PATHS) if name in stored}
     changes["settings"] = {
         model(key): {name: _with_none(value) for name, value in values.items()}

@@ -91,7 +91,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Begin a fit that holds rows out: those given, else its own choice, if there is one."""
         rows = self._checked(X, y, groups)
         if validation is not None:
-            X_held, y_held = validate_data(self, *validation, reset=False, dtype=np.float64)
+            X_held, y_held = self._validated(*validation, reset=False)
             if not np.isin(y_held, self.classes_).all():
                 raise ValueError("The validation rows hold a class that the training rows lack.")
             held = Rows(X_held, np.searchsorted(self.classes_, y_held))
@@ -103,14 +103,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None) -> Rows:
         self._validate_params()
-        values, labels = validate_data(self, X, y, dtype=np.float64)
+        values, labels = self._validated(X, y, reset=True)
         check_classification_targets(labels)
-        check_consistent_length(values, groups)
+        check_consistent_length(values, labels, groups)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("A classifier needs two classes or more, but y holds one class.")
         self.diagnostics_: dict[str, Any] = {"notes": []}
         return Rows(values, codes, None if groups is None else np.asarray(groups))
+
+    def _validated(self, X: Any, y: Any, reset: bool) -> Any:
+        """X and y as checked arrays, with the conventions of scikit-learn's `validate_data`."""
+        return validate_data(self, X, y, reset=reset, dtype=np.float64)
 
     def _fit_scale(self, rows: Rows) -> Rows:
         if self.scale:
@@ -126,7 +130,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _inputs(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        return self._scaled(validate_data(self, X, reset=False, dtype=np.float64))
+        return self._scaled(self._validated(X, "no_validation", reset=False))
 
 
 class DecisionClassifier(Classifier):

@@ -12,15 +12,18 @@ from leafboard_classifiers.arrays import Floats, Labels, Mask
 from leafboard_classifiers.augmentation import with_blends
 from leafboard_classifiers.base import generator
 from leafboard_classifiers.fair_settings import final_step, inner_cv_settings, seed_settings, stacks
+from leafboard_classifiers.photographs.backbone import Backbone
 from leafboard_classifiers.preprocessing.chain import apply_chain, fit_chain
 from leafboard_classifiers.splits import VALIDATION_SHARE, validation_rows
+
+_OFFERS = ("groups", "validation", "augment", "backbone")
 
 
 class CandidateModel(ClassifierMixin, BaseEstimator):
     """A classifier as the harness runs it.
 
     It sets validation rows aside, fits the preprocessing on the rest, augments those, and calls
-    `fit` with whichever of `groups`, `validation` and `augment` that takes.
+    `fit` with whichever of `groups`, `validation`, `augment` and `backbone` that takes.
 
     Args:
         classifier: Any scikit-learn classifier. It is cloned, never changed.
@@ -29,6 +32,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         augment: How many blends to add for each training row.
         validation_share: The least share of the rows to set aside, for a classifier that asks.
         axis: Each band's position.
+        backbone: For photographs, the network that makes the inputs or is to be fine-tuned.
     """
 
     def __init__(
@@ -39,6 +43,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         augment: int = 0,
         validation_share: float = VALIDATION_SHARE,
         axis: Floats | None = None,
+        backbone: Backbone | None = None,
     ) -> None:
         self.classifier = classifier
         self.random_state = random_state
@@ -46,6 +51,12 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         self.augment = augment
         self.validation_share = validation_share
         self.axis = axis
+        self.backbone = backbone
+
+    @property
+    def uses_validation(self) -> bool:
+        """Whether the classifier wants rows set aside."""
+        return self._takes("validation") and getattr(self.classifier, "uses_validation", True)
 
     def import_heavy_modules(self) -> None:
         """Import now what the classifier would import inside `fit`."""
@@ -62,7 +73,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
             clone(part).set_params(**seed_settings(part, self.random_state))
             for part in (self.classifier, *self.preprocess)
         )
-        offered: dict[str, Any] = {}
+        offered: dict[str, Any] = {"backbone": self.backbone}
         if (held := self._held_out(y, groups, validation, rng)) is not None:
             X_held, y_held = X[held], y[held]
             X, y, groups = X[~held], y[~held], None if groups is None else groups[~held]
@@ -87,7 +98,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
                 self.notes_.append(f"its own {path} knows nothing of groups or blends")
         offered["groups"] = groups if groups is None or parents is None else groups[parents[:, 0]]
 
-        extras = {n: offered.get(n) for n in ("groups", "validation", "augment") if self._takes(n)}
+        extras = {n: offered.get(n) for n in _OFFERS if self._takes(n)}
         if final is not self.classifier_ and has_fit_parameter(final, "groups"):
             extras[f"{self.classifier_.steps[-1][0]}__groups"] = offered["groups"]
         self.classifier_.fit(X, y, **extras)
@@ -123,7 +134,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
     def _held_out(
         self, y: Labels, groups: Labels | None, given: Mask | None, rng: np.random.Generator
     ) -> Mask | None:
-        if not self._takes("validation") or not getattr(self.classifier, "uses_validation", True):
+        if not self.uses_validation:
             return None
         if given is not None:
             return given

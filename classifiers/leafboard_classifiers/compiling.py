@@ -11,7 +11,7 @@ _seconds = [0.0]
 
 
 @contextmanager
-def counted() -> Iterator[None]:
+def as_compile_time() -> Iterator[None]:
     """Count the block as compile time."""
     start = time.perf_counter()
     yield
@@ -20,7 +20,7 @@ def counted() -> Iterator[None]:
 
 def compiled(function: Callable[..., Any], *examples: Any, donate: tuple[int, ...] = ()) -> Any:
     """`function`, compiled for arguments shaped like `examples`."""
-    with counted():
+    with as_compile_time():
         return jax.jit(function, donate_argnums=donate).lower(*examples).compile()
 
 

@@ -17,7 +17,8 @@ class Entry:
         family: One of classic, hybrid-ann, cnn, attention, graph and ensemble, or your own.
         input: "spectra" needs bands in their order along an axis; "vectors" takes any features,
             and of photographs a backbone's pooled ones. "feature maps" and "images" need
-            photographs, and get a sequence whose items `np.asarray` reads.
+            photographs, and get a sequence whose items `np.asarray` reads. Where it depends on the
+            settings, the estimator says so in its own `input`.
         summary: A few words for `leafboard list`.
         paper: Where the method comes from.
         cost: Roughly the seconds for a fit on 1,000 x 300 values. Long trials start first.
@@ -36,6 +37,11 @@ class Entry:
     settings: Mapping[str, Any] = field(default_factory=dict)
     test_settings: Mapping[str, Any] = field(default_factory=dict)
     on_photographs: "Entry | None" = None
+
+    def suited(self, photographs: bool) -> "Entry":
+        """What the name stands for on photographs, or on other data."""
+        other = self.on_photographs if photographs else None
+        return self if other is None else replace(other, name=self.name)
 
 
 def _hybrid(optimizer: str, summary: str) -> Entry:
@@ -132,10 +138,20 @@ BUILT_IN = (
         "leafboard_classifiers.networks.gcn:GraphNet",
         family="graph",
         input="spectra",
-        summary="graph network over a pyramid of band regions",
+        summary="graph network over a pyramid of regions; PND-Net on photographs",
         paper="Bera et al. 2024",
         cost=6,
         test_settings={"epochs": 6},
+        on_photographs=Entry(
+            "gcn",
+            "leafboard_classifiers.photographs.pnd_net:PNDNet",
+            family="graph",
+            input="feature maps",
+            summary="PND-Net",
+            paper="Bera et al. 2024",
+            cost=20,
+            test_settings={"epochs": 6, "width": 32, "learning_rate": 0.003},
+        ),
     ),
 )
 

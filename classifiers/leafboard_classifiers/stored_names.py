@@ -5,7 +5,12 @@ from leafboard_classifiers.registry import BUILT_IN
 
 _HOME = "leafboard_classifiers."
 # The records, and the estimators without an entry, that fitted estimators hold.
-_PARTS = ("hybrid.space:Structure", "networks.program:Weights")
+_PARTS = (
+    "hybrid.space:Structure",
+    "networks.program:Weights",
+    "photographs.backbone:Backbone",
+    "photographs.pnd_net:PNDNet",
+)
 
 _TARGETS = (
     *(str(entry.estimator) for entry in BUILT_IN),

@@ -4,5 +4,6 @@ from leafboard_datasets.built_in import BUILT_IN
 from leafboard_datasets.dataset import Dataset, naturally_sorted
 from leafboard_datasets.errors import DataError
 from leafboard_datasets.loading import load
+from leafboard_datasets.photographs.photo import Photo
 
-__all__ = ["BUILT_IN", "DataError", "Dataset", "load", "naturally_sorted"]
+__all__ = ["BUILT_IN", "DataError", "Dataset", "Photo", "load", "naturally_sorted"]

@@ -1,11 +1,8 @@
 """Fetch a named dataset once, and keep it in the cache."""
 
-import os
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-import platformdirs
-
+from leafboard_datasets.cache import cache_folder
 from leafboard_datasets.delimited import read_delimited
 from leafboard_datasets.errors import DataError
 from leafboard_datasets.table import Table
@@ -35,8 +32,7 @@ def read_download(name: str) -> Table:
     import pooch
 
     download = DOWNLOADS[name]
-    cache = Path(os.environ.get("LEAFBOARD_CACHE") or platformdirs.user_cache_path("leafboard"))
-    path = cache.expanduser() / "downloads" / f"{name}.csv"
+    path = cache_folder() / "downloads" / f"{name}.csv"
     try:
         pooch.retrieve(download.url, f"sha256:{download.sha256}", path.name, path.parent)
     except (OSError, ValueError) as error:

@@ -114,7 +114,7 @@ def test_an_epoch_takes_every_row_once_however_many_there_are():
     X, y = rng.normal(size=(1000, 32)), rng.integers(3, size=1000)
     ours = program(models.conv_net, 32, 3, CNN1, None)
     weights, history = train(ours, Rows(X, y), None, Schedule(1, 12, 0.0, None), rng)
-    expected = log_loss(y, softmax(ours.logits(weights, X), axis=1))
+    expected = log_loss(y, softmax(ours.outputs(weights, X), axis=1))
     assert history.training_loss == pytest.approx([expected], rel=1e-5)
 
 

@@ -22,9 +22,14 @@ def units(copies: Ints, groups: Labels | None) -> Ints:
     if groups is None:
         return copies
     _, first, group = np.unique(groups, return_index=True, return_inverse=True)
-    rows = np.arange(len(copies))
-    links = (np.r_[rows, rows], np.r_[copies, first[group]])
-    graph = coo_array((np.ones(2 * len(rows)), links), shape=(len(rows), len(rows)))
+    return joined(copies, np.c_[np.arange(len(copies)), first[group]])
+
+
+def joined(firsts: Ints, pairs: Ints) -> Ints:
+    """For each row, the first row that it is linked to: by `firsts`, by `pairs`, or by a chain."""
+    rows = np.arange(len(firsts))
+    links = (np.r_[rows, pairs[:, 0]], np.r_[firsts, pairs[:, 1]])
+    graph = coo_array((np.ones(len(links[0])), links), shape=(len(rows), len(rows)))
     component = connected_components(graph, directed=False)[1]
     leaders: Ints = np.unique(component, return_index=True)[1][component]
     return leaders

@@ -10,16 +10,17 @@ from leafboard.cli.common import command
 def cache(
     clear: Annotated[bool, typer.Option("--clear", help="Delete what it holds.")] = False,
 ) -> None:
-    """Show or clear the cache of finished trials and compiled networks.
+    """Show or clear the cache of finished trials, compiled networks and feature maps.
 
     LEAFBOARD_CACHE names another folder for it.
     """
     with command():
         from leafboard.report.terminal import counted
-        from leafboard.store.cache import cache_folder, contents
+        from leafboard.store.cache import contents
+        from leafboard_datasets.cache import cache_folder
 
         typer.echo(cache_folder())
-        nouns = {"trials": "trial", "compiled": "compiled program"}
+        nouns = {"trials": "trial", "compiled": "compiled program", "maps": "feature map"}
         for part, files in contents().items():
             size = sum(file.stat().st_size for file in files) / 1e6
             for file in files if clear else ():

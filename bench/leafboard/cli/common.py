@@ -32,6 +32,11 @@ Patch = Annotated[int | None, option("N", "Average a cube over N x N pixels.", "
 Vegetation = Annotated[
     float | None, option("NDVI", "Keep a cube's pixels from this NDVI up.", "--vegetation")
 ]
+Backbones = Annotated[
+    str | None,
+    option("NAME[:SIZE]", "For photographs: the pretrained network. A,B compares.", "--backbone"),
+]
+Weights = Annotated[Path | None, option("FILE", "That network's weights, offline.", "--weights")]
 Jobs = Annotated[
     int | None, option("N", "Workers. Default: one a core, as memory allows.", "--jobs")
 ]

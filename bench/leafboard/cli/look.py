@@ -29,8 +29,8 @@ def inspect(
     """Show how a dataset is read: its bands, classes and groups, and any leaks."""
     flags = dict(locals())
     with command():
+        from leafboard.audit.copies import Copies
         from leafboard.audit.dataset import audit
-        from leafboard.audit.identical import first_copies
         from leafboard.report.inspection import dataset_view
         from leafboard.report.summary import audit_view
         from leafboard.report.terminal import console, say
@@ -40,7 +40,7 @@ def inspect(
         dataset = reading.load(data, labelled=False)
         for note in dataset.notes:
             say(note)
-        found = audit(dataset, first_copies(dataset.X), dataset.split)
+        found = audit(dataset, Copies(dataset), dataset.split)
         facts = {**dataset.summary(), "audit": found}
         if as_json:
             typer.echo(json.dumps(facts, indent=2))
@@ -49,24 +49,27 @@ def inspect(
 
 
 def list_all() -> None:
-    """List the classifiers, presets, preprocessing steps, protocols, studies and datasets."""
+    """List the classifiers, presets, steps, backbones, protocols, studies and datasets."""
     with command():
         from leafboard.report.terminal import console, table
         from leafboard.study import PROTOCOLS
         from leafboard.study_file import BUILT_IN_STUDIES, read
         from leafboard_classifiers import PRESETS, entries
+        from leafboard_classifiers.photographs.backbone import BACKBONES
         from leafboard_classifiers.preprocessing.chain import CHAINS, STEPS
         from leafboard_datasets import BUILT_IN
 
         classifiers = [(e.name, e.family, e.input, e.summary) for e in entries().values()]
         presets = {name: ", ".join(members) for name, members in PRESETS.items()}
         steps = [(":".join([n, *map(str.upper, s.arguments)]), s.summary) for n, s in STEPS.items()]
+        backbones = [(n, b.repository or "keras.applications") for n, b in BACKBONES.items()]
         studies = [(name, read(name)["description"]) for name in BUILT_IN_STUDIES]
         datasets = [(name, f"{d.description}; {d.credit}") for name, d in BUILT_IN.items()]
         for section in (
             table(["Classifier", "Family", "Input", "Method"], classifiers),
             table(["Preset", "Classifiers"], [*presets.items(), ("all", "every one above")]),
             table(["Step", "Method"], [*steps, ("paper", CHAINS["paper"])]),
+            table(["Backbone", "ImageNet weights"], backbones),
             table(["Protocol", "Split"], PROTOCOLS.items()),
             table(["Study", "Comparison"], studies),
             table(["Dataset", "Content"], datasets),

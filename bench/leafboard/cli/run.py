@@ -60,10 +60,12 @@ def run(
     train_size: Annotated[
         Text, option("SHARE,SHARE", "Train on this share of all the data.")
     ] = None,
+    backbone: common.Backbones = None,
+    weights: common.Weights = None,
     protocol: Annotated[
-        Text, option("NAME", "given, kfold or holdout. Default: given, else kfold.")
+        Text, option("NAME", "given, kfold, holdout or fixed-test. Default: given, else kfold.")
     ] = None,
-    folds: Annotated[Count, option("K", "Folds of kfold. Default: 5.")] = None,
+    folds: Annotated[Count, option("K", "The number of folds. Default: 5.")] = None,
     repeats: Annotated[Count, option("R", "Repeat the protocol with new seeds.")] = None,
     seed: Annotated[Count, option("N", "Seeds all splits and models. Default: 0.")] = None,
     merge: Annotated[Texts, option("NAME=A,B", "Score these classes as one.")] = None,

@@ -37,14 +37,14 @@ def run_on_cluster(
         # As a task and not scattered, the data stays with the scheduler and outlives every worker.
         warnings.filterwarnings("ignore", "Sending large graph")
         datasets = {
-            data: client.submit(remote.hold, remote.Sealed(data.samples), pure=False)
-            for data in {trial.data for trial in trials}
+            name: client.submit(remote.hold, remote.Sealed(samples), pure=False)
+            for name, samples in {t.samples.fingerprint: t.samples for t in trials}.items()
         }
         trial_of = {
             client.submit(
                 remote.run,
                 remote.Sealed(t.task),
-                datasets[t.data],
+                datasets[t.samples.fingerprint],
                 terms,
                 priority=t.cost,
                 pure=False,

@@ -16,7 +16,7 @@ def run_locally(
     trials: Sequence[Trial], options: Options
 ) -> Generator[tuple[Trial, Record], None, None]:
     """Yield each trial with its record as it ends. Closing the iterator stops every worker."""
-    jobs = options.jobs or default_jobs(max(trial.data.samples.X.nbytes for trial in trials))
+    jobs = options.jobs or default_jobs(max(trial.samples.X.nbytes for trial in trials))
     slots = [Slot(options.cache) for _ in range(min(jobs, len(trials)))]
     agenda, too_slow = Agenda(trials), set()
     ended = SimpleQueue[tuple[Trial, Record] | Exception]()
@@ -27,7 +27,7 @@ def run_locally(
                 if trial.row in too_slow:
                     record = Record("skipped", ["another fold reached the time limit"])
                 else:
-                    record = slot.run(trial.task, trial.data.samples, options.timeout)
+                    record = slot.run(trial.task, trial.samples, options.timeout)
                 if record.status == "timeout":
                     too_slow.add(trial.row)
                 ended.put((trial, record))

@@ -45,13 +45,13 @@ class Slot:
         """The task's record, whatever becomes of the process. The clock starts after imports."""
         try:
             new_samples = None if self._holds == samples.fingerprint else samples
-            failure: Record | None = self._call(None, worker.prepare, task, new_samples)
+            failure: Record | None = self.call(worker.prepare, task, new_samples)
             self._holds = samples.fingerprint
-            return failure or self._call(timeout, worker.run, task)
+            return failure or self.call(worker.run, task, timeout=timeout)
         except TimeoutError:
             record = Record("timeout", [f"stopped at the time limit of {timeout:g} s"])
         except BrokenProcessPool as error:
-            record = Record("failed", [_crash_note(str(error))])
+            record = Record("failed", [crash_note(error)])
         self._stop()
         return record
 
@@ -60,7 +60,10 @@ class Slot:
         self._closed = True
         self._stop()
 
-    def _call(self, timeout: float | None, function: Callable[..., Any], *arguments: Any) -> Any:
+    def call(
+        self, function: Callable[..., Any], *arguments: Any, timeout: float | None = None
+    ) -> Any:
+        """What the function returns in the worker process."""
         with self._lock:
             if self._closed:
                 raise RuntimeError("The slot is closed.")
@@ -83,8 +86,8 @@ class Slot:
             self._executor = self._holds = None
 
 
-def _crash_note(message: str) -> str:
-    """loky names the worker's exit code in braces: {SIGSEGV(-11)}."""
-    code = "".join(re.findall(r"\{(\w+\(-?\d+\))\}", message)[-1:]) or "no exit code"
+def crash_note(error: BrokenProcessPool) -> str:
+    """What became of a worker. loky names its exit code in braces: {SIGSEGV(-11)}."""
+    code = "".join(re.findall(r"\{(\w+\(-?\d+\))\}", str(error))[-1:]) or "no exit code"
     hint = ", as when memory runs out" if "SIGKILL" in code else ""
     return f"crashed its worker process: {code}{hint}"

@@ -16,7 +16,10 @@ from leafboard_classifiers.splits import subsample
 
 
 class Samples(NamedTuple):
-    """A dataset as arrays: values (rows, bands), class codes (rows,), and each code's label."""
+    """A dataset as arrays: values (rows, bands), class codes (rows,), and each code's label.
+
+    For a model that takes feature maps or images, `X` is a sequence of those.
+    """
 
     fingerprint: str
     X: Floats
@@ -27,13 +30,17 @@ class Samples(NamedTuple):
 
 
 class Task(NamedTuple):
-    """A pickled model, the rows to test, any given validation rows, the seed and the train size."""
+    """A pickled model, the rows to test, any given validation rows, the seed and the train size.
+
+    Where the validation rows are `reserved`, a model that needs none does not train on them.
+    """
 
     pickled: bytes
     test: Ints
     validation: Ints | None
     seed: int
     train_size: float | None
+    reserved: bool = False
 
 
 def unpack(task: Task) -> CandidateModel:
@@ -51,6 +58,8 @@ def perform(task: Task, samples: Samples) -> Record:
     random.seed(task.seed)
     np.random.seed(task.seed)  # noqa: NPY002
     train = _training_rows(task, samples)
+    if task.reserved and task.validation is not None and not model.uses_validation:
+        train = np.setdiff1d(train, task.validation)
     X, y = samples.X[train], samples.classes[samples.y[train]]
     groups = None if samples.groups is None else samples.groups[train]
     validation = None if task.validation is None else np.isin(train, task.validation)

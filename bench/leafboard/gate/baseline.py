@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from leafboard.errors import StudyError
 from leafboard.gate.tolerance import detectable
 from leafboard.store.files import replacing
-from leafboard.study import Reading
+from leafboard.study import Study
 from leafboard_datasets import BUILT_IN
 
 FORMAT_VERSION = 1
@@ -25,7 +25,8 @@ class HeldDataset(_Part):
     """Where a dataset is and what it held.
 
     `folds` has a line for each repeat, with the fold that tests each group (each row, where there
-    are none) in their order of appearance, or 0. A given split is part of the data, and has none.
+    are none) in their order of appearance, or 0. A given split is part of the data, and has none;
+    nor has a fixed test set, whose folds follow from the seed.
     """
 
     source: str
@@ -42,6 +43,7 @@ class HeldModel(_Part):
     augment: int = Field(ge=0)
     validation: float
     train_size: float | None
+    backbone: str | None = Field(None, exclude_if=lambda name: name is None)
 
 
 class Figure(_Part):
@@ -113,7 +115,7 @@ class Baseline(_Part):
             return f"./{moved}" if moved in BUILT_IN else moved
 
         copy = self.model_copy(deep=True)
-        copy.study |= {name: move(self.study[name]) for name in Reading.PATHS if name in self.study}
+        copy.study |= {name: move(self.study[name]) for name in Study.PATHS if name in self.study}
         for dataset in copy.datasets.values():
             dataset.source = dataset.source if dataset.source in BUILT_IN else move(dataset.source)
         for held in copy.models.values():

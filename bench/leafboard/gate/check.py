@@ -91,7 +91,7 @@ def check(baseline: Baseline, seed: int | None, tolerance: float | None, options
     seed = baseline.study.get("seed", 0) if seed is None else seed
     for (dataset, name), row in rows.items():
         try:
-            wanted.append((datasets[dataset], candidate_of(name, baseline.models[name]), seed))
+            wanted.append((datasets[dataset], candidate_of(name, baseline), seed))
         except ModelError as error:
             row.problem = f"vanished: {str(error).rstrip('.')}"
         except KeyError as error:

@@ -17,7 +17,7 @@ from leafboard.study import Options, Reading
 from leafboard_classifiers import ModelError
 from leafboard_datasets import BUILT_IN
 
-_STUDY = (*Reading.model_fields, "protocol", "folds", "repeats", "seed", "merge")
+_STUDY = (*Reading.model_fields, "protocol", "folds", "repeats", "seed", "merge", "weights")
 
 
 def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options) -> Baseline:
@@ -36,7 +36,7 @@ def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options
     baseline = Baseline(
         format="leafboard baseline",
         format_version=FORMAT_VERSION,
-        study={name: study[name] for name in _STUDY if study[name] not in (None, {})},
+        study={name: study[name] for name in _STUDY if study.get(name) not in (None, {})},
         seeds=seeds,
         tolerance=tolerance,
         models={o.name: _held_model(o.row) for o in first},
@@ -59,7 +59,7 @@ def renewed(baseline: Baseline, options: Options) -> Baseline:
     models = {}
     for name, model in baseline.models.items():
         try:
-            candidate_of(name, model)
+            candidate_of(name, baseline)
             models[name] = model
         except ModelError as error:
             say(f"Left out {name}: {error}", "yellow")
@@ -75,7 +75,7 @@ def renewed(baseline: Baseline, options: Options) -> Baseline:
 
 
 def _held_model(row: dict[str, Any]) -> HeldModel:
-    treatment = {field: row[field] for field in Treatment._fields}
+    treatment: dict[str, Any] = {field: row.get(field) for field in Treatment._fields}
     return HeldModel(model=row["source"], settings=row["set"], **treatment)
 
 

@@ -52,7 +52,7 @@ def with_figures(
 
 def held_dataset(truth: Truth, source: str) -> HeldDataset:
     """What a baseline keeps of a dataset."""
-    given = truth.facts["protocol"] == "given"
+    given = truth.facts["protocol"] in ("given", "fixed-test")
     folds = None if given else written_folds(truth.tests, truth.groups, len(truth.y))
     return HeldDataset(source=source, fingerprint=truth.facts["fingerprint"], folds=folds)
 
@@ -62,7 +62,7 @@ def _runs(
 ) -> dict[Row, list[Outcome]]:
     """Two seeds of every row, and all the seeds of those that depend on it."""
     data = {split.dataset.name: split for split in datasets}
-    made = {name: candidate_of(name, model) for name, model in baseline.models.items()}
+    made = {name: candidate_of(name, baseline) for name in baseline.models}
     runs: dict[Row, list[Outcome]] = {row: [] for row in rows}
 
     def train(rows: list[Row], offsets: range) -> None:

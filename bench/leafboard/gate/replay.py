@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from leafboard.errors import StudyError
-from leafboard.gate.baseline import Baseline, HeldModel
+from leafboard.gate.baseline import Baseline
 from leafboard.plan.candidates import Candidate, Treatment, make_candidate
 from leafboard.plan.folds import Fold
 from leafboard.plan.models import Model
@@ -48,8 +48,9 @@ def datasets_of(baseline: Baseline, may_change: bool = False) -> list[SplitDatas
     return found
 
 
-def candidate_of(name: str, held: HeldModel) -> Candidate:
+def candidate_of(name: str, baseline: Baseline) -> Candidate:
     """The candidate as today's code makes it."""
+    held = baseline.models[name]
     try:
         settings = {setting: ast.literal_eval(text) for setting, text in held.settings.items()}
     except (ValueError, SyntaxError):
@@ -57,8 +58,9 @@ def candidate_of(name: str, held: HeldModel) -> Candidate:
             f"{name} has a setting that is not a plain value, which a baseline cannot hold. "
             "Put it in a class of your own, and name that as file.py:Class."
         ) from None
-    model = Model(replace(find(held.model), name=name), held.model, settings)
-    return make_candidate(model, Treatment(*(getattr(held, field) for field in Treatment._fields)))
+    entry = replace(find(held.model), name=name).suited(photographs=held.backbone is not None)
+    treatment = Treatment(*(getattr(held, field) for field in Treatment._fields))
+    return make_candidate(Model(entry, held.model, settings), treatment, study_of(baseline).weights)
 
 
 def replay(

@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, cast, get_args
 
 import cloudpickle
 
@@ -16,7 +17,9 @@ from leafboard.store.identity import model_digest
 from leafboard.study import Study
 from leafboard_classifiers import Entry, create
 from leafboard_classifiers.candidate import CandidateModel
+from leafboard_classifiers.photographs.backbone import DEFAULT_BACKBONE, Backbone
 from leafboard_classifiers.preprocessing.chain import parse_chain
+from leafboard_classifiers.registry import Input
 from leafboard_classifiers.splits import VALIDATION_SHARE
 
 _LONGEST_NAME = 90
@@ -29,6 +32,7 @@ class Treatment(NamedTuple):
     augment: int = 0
     validation: float = VALIDATION_SHARE
     train_size: float | None = None
+    backbone: str | None = None
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Candidate:
         changed: The settings that the study changed, as Python literals.
         settings: All its settings, as JSON values.
         steps: Its unfitted preprocessing.
+        input: What its classifier takes.
+        backbone: For photographs, the network that makes that input.
         digest: Covers its settings and code, where those can be pinned down.
     """
 
@@ -51,6 +57,8 @@ class Candidate:
     changed: dict[str, str]
     settings: dict[str, Any]
     steps: list[Any]
+    input: Input
+    backbone: Backbone | None
     pickled: bytes
     digest: str | None
 
@@ -74,23 +82,42 @@ class Candidate:
         }
 
 
-def candidates(study: Study) -> list[Candidate]:
+def candidates(study: Study, photographs: bool = False) -> list[Candidate]:
     """Every combination of a study's models, settings and treatments, each with its own name."""
     models = resolve_models(
-        study.models, study.optional_settings, [study.file_settings, study.settings]
+        study.models, study.optional_settings, [study.file_settings, study.settings], photographs
     )
-    grid = product(study.preprocess, study.augment, study.validation, study.train_size)
+    grid = product(
+        study.preprocess,
+        study.augment,
+        study.validation,
+        study.train_size,
+        _backbones(study, photographs),
+    )
     treatments = [Treatment(*point) for point in grid]
     if len(models) * len(treatments) > Study.MOST_CANDIDATES:
         raise StudyError(
             f"The grid has {len(models) * len(treatments):,} candidates, and the limit is "
             f"{Study.MOST_CANDIDATES:,}. List fewer values."
         )
-    return _uniquely_named([make_candidate(*pair) for pair in product(models, treatments)])
+    return _uniquely_named(
+        [make_candidate(m, t, study.weights) for m, t in product(models, treatments)]
+    )
 
 
-def make_candidate(model: Model, treatment: Treatment) -> Candidate:
-    """The candidate, named after its model."""
+def _backbones(study: Study, photographs: bool) -> list[str | None]:
+    if not photographs:
+        if flag := (study.backbone and "backbone") or (study.weights and "weights"):
+            raise StudyError(f"--{flag} is for photographs, and this data holds none.")
+        return [None]
+    backbones = [Backbone.named(text) for text in study.backbone or [DEFAULT_BACKBONE]]
+    if study.weights is not None and len({backbone.name for backbone in backbones}) > 1:
+        raise StudyError("--weights names the file of one backbone. Give one --backbone with it.")
+    return list(dict.fromkeys(map(str, backbones)))
+
+
+def make_candidate(model: Model, treatment: Treatment, weights: Path | None = None) -> Candidate:
+    """The candidate, named after its model. `weights` is a local file for its backbone."""
     entry, chain = model.entry, treatment.preprocess
     parts = list(chain) if isinstance(chain, list | tuple) else [chain]
     steps = [s for part in parts for s in (parse_chain(part) if isinstance(part, str) else [part])]
@@ -100,7 +127,14 @@ def make_candidate(model: Model, treatment: Treatment) -> Candidate:
         )
     text = ",".join(part if isinstance(part, str) else _as_text(part) for part in parts)
     estimator = create(entry, **model.changed)
-    wrapped = CandidateModel(estimator, None, steps, treatment.augment, treatment.validation)
+    backbone = None
+    if treatment.backbone is not None:
+        backbone = Backbone.named(treatment.backbone, weights)
+    wrapped = CandidateModel(
+        estimator, None, steps, treatment.augment, treatment.validation, backbone=backbone
+    )
+    kind = getattr(estimator, "input", None)
+    kind = kind if kind in get_args(Input) else entry.input
     try:
         pickled = cloudpickle.dumps(wrapped)
     except Exception as error:
@@ -113,8 +147,10 @@ def make_candidate(model: Model, treatment: Treatment) -> Candidate:
         changed={name: repr(_plain(value)) for name, value in model.changed.items()},
         settings=json.loads(json.dumps(_plain(estimator.get_params(deep=False)), default=_as_text)),
         steps=steps,
+        input=cast(Input, kind),
+        backbone=backbone,
         pickled=pickled,
-        digest=model_digest(wrapped),
+        digest=model_digest((wrapped, kind, backbone and backbone.digest())),
     )
 
 

@@ -17,12 +17,22 @@ _ATTEMPTS = 200
 
 @dataclass(frozen=True)
 class Fold:
-    """Rows to test, and rows that a given split meant for validation. The rest train."""
+    """Rows to test, and rows that are meant for validation. The rest train.
+
+    A model that needs no validation trains on those rows too, unless they are `reserved`.
+    """
 
     repeat: int
     number: int
     test: Ints
     validation: Ints | None = None
+    reserved: bool = False
+
+    def as_bytes(self) -> bytes:
+        """The rows that its dataset's split does not already give."""
+        reserved = self.validation if self.reserved else None
+        rows = self.test if reserved is None else np.r_[self.test, -1, reserved]
+        return rows.astype("<i8").tobytes()
 
 
 def choose_protocol(dataset: Dataset, study: Study) -> Protocol:
@@ -45,21 +55,45 @@ def make_folds(dataset: Dataset, y: Ints, units: Ints, study: Study) -> list[Fol
     protocol = choose_protocol(dataset, study)
     if dataset.split is not None and protocol == "given":
         return _given(dataset, dataset.split, y, study.repeats)
-    table = group_table(y, units)[0]
-    _refuse_small_classes(dataset, table)
-    if study.folds is not None and study.folds > len(table):
-        unit = "rows" if dataset.groups is None else "groups"
-        raise StudyError(
-            f"--folds {study.folds} is more than {dataset.name}'s {len(table)} {unit}."
-        )
-    k = study.folds or min(DEFAULT_FOLDS, len(table))
-    shares, tested = (HOLDOUT_SHARES, [1]) if protocol == "holdout" else (np.ones(k), range(k))
-    folds = []
+    if protocol != "fixed-test" or dataset.split is None:
+        _refuse_small_classes(dataset, group_table(y, units)[0])
+    folds, rows = [], np.arange(len(y))
+    if protocol == "fixed-test":
+        test = _fixed_test(dataset, y, units, np.random.default_rng([study.seed, 1]))
+        rows = np.delete(rows, test)
     for repeat in range(1, study.repeats + 1):
         rng = np.random.default_rng([study.seed, repeat])
-        tests = _draw(dataset, y, units, shares, list(tested), rng)
-        folds += [Fold(repeat, n, np.flatnonzero(test)) for n, test in enumerate(tests, start=1)]
+        if protocol == "holdout":
+            parts = _draw(dataset, y, units, HOLDOUT_SHARES, [1], rng)
+        else:
+            parts = _k_parts(dataset, y[rows], units[rows], study.folds, rng)
+        for number, part in enumerate(parts, start=1):
+            held = (test, rows[part], True) if protocol == "fixed-test" else (rows[part],)
+            folds.append(Fold(repeat, number, *held))
     return folds
+
+
+def _fixed_test(dataset: Dataset, y: Ints, units: Ints, rng: np.random.Generator) -> Ints:
+    """The given test rows, else those of the first hold-out."""
+    if dataset.split is None:
+        return np.flatnonzero(_draw(dataset, y, units, HOLDOUT_SHARES, [1], rng)[0])
+    if "test" not in dataset.split:
+        raise StudyError(
+            f"{dataset.name}'s split has no test rows for --protocol fixed-test. "
+            "With --split none, 30% are drawn."
+        )
+    return _given(dataset, dataset.split, y, 1)[0].test
+
+
+def _k_parts(
+    dataset: Dataset, y: Ints, units: Ints, folds: int | None, rng: np.random.Generator
+) -> list[Mask]:
+    count = len(np.unique(units))
+    if folds is not None and folds > count:
+        unit = "rows" if dataset.groups is None else "groups"
+        raise StudyError(f"--folds {folds} is more than {dataset.name}'s {count} {unit}.")
+    k = folds or min(DEFAULT_FOLDS, count)
+    return _draw(dataset, y, units, np.ones(k), list(range(k)), rng)
 
 
 def _draw(

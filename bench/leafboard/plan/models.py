@@ -21,7 +21,7 @@ class Model(NamedTuple):
 
 
 def resolve_models(
-    models: Sequence[Any], optional: Settings, layers: Sequence[Settings]
+    models: Sequence[Any], optional: Settings, layers: Sequence[Settings], photographs: bool
 ) -> list[Model]:
     """One model for each name, member of a preset, estimator or (name, estimator) pair.
 
@@ -29,7 +29,7 @@ def resolve_models(
     that has the setting. A later layer wins, and within one the narrowest key. A list of values
     makes a model for each. A setting that reaches no model is an error, unless it is `optional`.
     """
-    asked = list(_named(models))
+    asked = [m._replace(entry=m.entry.suited(photographs)) for m in _named(models)]
     unused = {(key, name) for layer in layers for key, values in layer.items() for name in values}
     resolved = []
     for entry, source, _ in asked:

@@ -41,3 +41,18 @@ def refuse_unfit(
                     f"--preprocess {text} does not suit {dataset.name}: {error}.\n"
                     "Choose other steps, or --preprocess none."
                 ) from None
+
+
+def skip_reason(candidate: Candidate, dataset: Dataset) -> str | None:
+    """Why a candidate cannot take a dataset, if it cannot."""
+    own_steps = any(isinstance(step, Step) for step in candidate.steps)
+    if (candidate.input == "spectra" or own_steps) and dataset.axis is None:
+        these = "features lie on no band axis" if dataset.photos is None else "are photographs"
+        return f"needs spectra, and these {these}"
+    if candidate.input not in ("feature maps", "images"):
+        return None
+    if dataset.photos is None:
+        return "needs photographs"
+    if candidate.steps or candidate.treatment.augment:
+        return f"takes {candidate.input}, which --preprocess and --augment cannot treat"
+    return None

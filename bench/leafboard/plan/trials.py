@@ -10,15 +10,15 @@ from typing import Any
 import numpy as np
 
 from leafboard.audit import identical
+from leafboard.audit.copies import Copies
 from leafboard.audit.dataset import audit
 from leafboard.errors import StudyError
 from leafboard.execute.task import Samples, Task
 from leafboard.plan.candidates import Candidate, candidates
 from leafboard.plan.folds import Fold, choose_protocol, make_folds
-from leafboard.plan.refusals import refuse_unfit
+from leafboard.plan.refusals import refuse_unfit, skip_reason
 from leafboard.study import Protocol, Study
 from leafboard_classifiers.arrays import Ints, Labels
-from leafboard_classifiers.preprocessing.step import Step
 from leafboard_datasets import Dataset
 
 
@@ -26,13 +26,12 @@ from leafboard_datasets import Dataset
 class SplitDataset:
     """A dataset with its folds, and the arrays that cross to the workers.
 
-    `copies` gives each row's first identical row, and `units` the first row that it may not be
-    parted from.
+    `units` gives for each row the first row that it may not be parted from.
     """
 
     dataset: Dataset
     samples: Samples
-    copies: Ints
+    copies: Copies
     units: Ints
     protocol: Protocol
     folds: list[Fold]
@@ -40,15 +39,18 @@ class SplitDataset:
     @cached_property
     def audit(self) -> dict[str, Any]:
         """The leak audit. A given split that is not in use cannot leak."""
-        split = self.dataset.split if self.protocol == "given" else None
+        split = self.dataset.split if self.protocol in ("given", "fixed-test") else None
+        if split is not None and self.protocol == "fixed-test":
+            split = split == "test"
         return audit(self.dataset, self.copies, split)
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One candidate on one fold of one dataset."""
+    """One candidate on one fold of one dataset. Photographs get their `samples.X` just in time."""
 
     data: SplitDataset
+    samples: Samples
     candidate: Candidate
     fold: Fold
     seed: int
@@ -62,9 +64,7 @@ class Trial:
     def cost(self) -> float:
         """A guess at its length, only for ordering trials."""
         return (
-            self.candidate.entry.cost
-            * self.data.samples.X.size
-            * (1 + self.candidate.treatment.augment)
+            self.candidate.entry.cost * self.samples.X.size * (1 + self.candidate.treatment.augment)
         )
 
     @cached_property
@@ -76,6 +76,7 @@ class Trial:
             self.fold.validation,
             self.seed,
             self.candidate.treatment.train_size,
+            self.fold.reserved,
         )
 
     @cached_property
@@ -88,11 +89,11 @@ class Trial:
             candidate.name,
             candidate.origin,
             candidate.settings,
-            candidate.treatment,
+            candidate.treatment if candidate.backbone else candidate.treatment[:-1],
         ]
         fold = [self.fold.repeat, self.fold.number, self.fold.validation is None, self.seed]
         digest = hashlib.sha256(json.dumps([facts, fold]).encode())
-        digest.update(self.fold.test.astype("<i8").tobytes())
+        digest.update(self.fold.as_bytes())
         return digest.hexdigest()[:24]
 
 
@@ -109,8 +110,12 @@ class Plan:
 
 def make_plan(study: Study) -> Plan:
     """Load, check and split everything, without training anything."""
-    chosen = candidates(study)
-    datasets = [split_dataset(dataset, study) for dataset in load_datasets(study)]
+    loaded = load_datasets(study)
+    photographs = [dataset.name for dataset in loaded if dataset.photos is not None]
+    if 0 < len(photographs) < len(loaded):
+        raise StudyError(f"{photographs[0]} holds photographs. Run those in a study of their own.")
+    chosen = candidates(study, bool(photographs))
+    datasets = [split_dataset(dataset, study) for dataset in loaded]
     for data in datasets:
         refuse_unfit(data.dataset, data.folds, chosen, study)
     plan = assemble_plan(study, datasets, chosen)
@@ -125,13 +130,13 @@ def assemble_plan(study: Study, datasets: list[SplitDataset], chosen: list[Candi
     trials, skipped = [], {}
     for data in datasets:
         for candidate in chosen:
-            if (
-                candidate.entry.input == "spectra" or _has_own_steps(candidate)
-            ) and data.dataset.axis is None:
-                reason = "needs spectra, and these features lie on no band axis"
+            if reason := skip_reason(candidate, data.dataset):
                 skipped[data.dataset.name, candidate.name] = reason
             else:
-                trials += [Trial(data, candidate, f, trial_seed(study.seed, f)) for f in data.folds]
+                trials += [
+                    Trial(data, data.samples, candidate, f, trial_seed(study.seed, f))
+                    for f in data.folds
+                ]
     return Plan(study, datasets, chosen, trials, skipped)
 
 
@@ -158,8 +163,8 @@ def split_dataset(dataset: Dataset, study: Study, folds: list[Fold] | None = Non
     assert dataset.labels is not None
     code = {name: index for index, name in enumerate(dataset.classes)}
     y = np.array([code[label] for label in dataset.labels.tolist()])
-    copies = identical.first_copies(dataset.X)
-    units = identical.units(copies, dataset.groups)
+    copies = Copies(dataset)
+    units = identical.units(copies.first, dataset.groups)
     # Classifiers get the units as their groups, so inner splits keep identical samples together.
     if dataset.groups is not None:
         groups: Labels | None = dataset.groups[units]
@@ -170,10 +175,6 @@ def split_dataset(dataset: Dataset, study: Study, folds: list[Fold] | None = Non
     )
     folds = folds or make_folds(dataset, y, units, study)
     return SplitDataset(dataset, samples, copies, units, choose_protocol(dataset, study), folds)
-
-
-def _has_own_steps(candidate: Candidate) -> bool:
-    return any(isinstance(step, Step) for step in candidate.steps)
 
 
 def _as_labels(classes: list[str]) -> Labels:

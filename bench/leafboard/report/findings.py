@@ -17,10 +17,12 @@ def findings(facts: dict[str, Any]) -> Iterator[Finding]:
     """What the audit of a dataset found, from that dataset's facts."""
     audit = facts["audit"]
     if audit["identical"]:
-        yield _identical(audit["identical"])
+        yield _copies(audit["identical"], "identical samples")
+    if flipped := audit.get("flipped"):
+        yield _copies(flipped, "copies that were flipped, turned or saved again")
     if audit["near_copies"]:
-        yield _near(audit["near_copies"], audit["near_copy_share"], grouped=bool(facts["groups"]))
-    if not audit["identical"] and not audit["near_copies"]:
+        yield _near(audit["near_copies"], audit["near_copy_share"], facts)
+    if not (audit["identical"] or flipped or audit["near_copies"]):
         yield Finding("No identical samples and no near-copies.", False)
     if cut := audit["groups_cut_by_split"]:
         yield Finding(
@@ -38,16 +40,16 @@ def findings(facts: dict[str, Any]) -> Iterator[Finding]:
         )
 
 
-def _identical(sets: list[dict[str, Any]]) -> Finding:
+def _copies(sets: list[dict[str, Any]], kind: str) -> Finding:
     faults = _faults(
         sets, crosses_split="cut by the given split", labels_differ="with conflicting labels"
     )
     kept = "" if any(s["crosses_split"] for s in sets) else " No split separates them."
     count = counted(len(sets), "set")
-    return Finding(f"{count} of identical samples ({_examples(sets)}){faults}.{kept}", bool(faults))
+    return Finding(f"{count} of {kind} ({_examples(sets)}){faults}.{kept}", bool(faults))
 
 
-def _near(pairs: list[dict[str, Any]], share: float, grouped: bool) -> Finding:
+def _near(pairs: list[dict[str, Any]], share: float, facts: dict[str, Any]) -> Finding:
     text = (
         f"{counted(len(pairs), 'pair')} of near-copies, {percent(share)}% of the samples "
         f"({_examples(pairs)})"
@@ -58,8 +60,10 @@ def _near(pairs: list[dict[str, Any]], share: float, grouped: bool) -> Finding:
         crosses_split="cut by the given split",
         labels_differ="with conflicting labels",
     )
-    if not grouped:
+    if not facts["groups"]:
         advice = "If they are scans of one specimen, name its column with --group."
+        if facts.get("photographs"):
+            advice = "The scores are probably too high: put each leaf's copies in a subfolder."
         return Finding(f"{text}{faults}. {advice}", True)
     return Finding(f"{text}{faults or ', each within one group'}.", bool(faults))
 
@@ -72,5 +76,6 @@ def _faults(sets: list[dict[str, Any]], **wording: str) -> str:
 
 def _examples(sets: list[dict[str, Any]]) -> str:
     worst_first = sorted(sets, key=lambda s: -sum(value is True for value in s.values()))
-    shown = "; ".join(listed(s["samples"], 4) for s in worst_first[:2])
-    return f"samples {shown}" if len(sets) <= 2 else f"such as samples {shown}"
+    shown = "; ".join(listed(s.get("files", s["samples"]), 4) for s in worst_first[:2])
+    shown = shown if "files" in sets[0] else f"samples {shown}"
+    return shown if len(sets) <= 2 else f"such as {shown}"

@@ -14,7 +14,7 @@ from leafboard_datasets import Dataset
 def dataset_view(dataset: Dataset) -> Iterator[RenderableType]:
     """A dataset's size, axis and split, and a table of its classes."""
     facts = dataset.summary()
-    lines = [f"Values from {dataset.X.min():g} to {dataset.X.max():g}"]
+    lines = [f"Values from {dataset.X.min():g} to {dataset.X.max():g}"] if dataset.X.size else []
     if dataset.axis is not None:
         lines.append(f"Axis from {facts['axis_min']:g} to {facts['axis_max']:g}")
     if dataset.split is not None:

@@ -9,9 +9,9 @@ from leafboard.report.terminal import console
 
 
 @contextmanager
-def progress_bar(total: int, shown: bool) -> Iterator[Callable[[str], None]]:
-    """Yields a function to call as each trial ends, with its name."""
-    columns = (BarColumn(), MofNCompleteColumn(), "trials", TimeElapsedColumn())
+def progress_bar(total: int, shown: bool, noun: str = "trials") -> Iterator[Callable[..., None]]:
+    """Yields a function to call as each ends, with its name and perhaps a count."""
+    columns = (BarColumn(), MofNCompleteColumn(), noun, TimeElapsedColumn())
     bar = Progress(
         *columns,
         TextColumn("{task.description}", markup=False, style="dim"),
@@ -22,5 +22,5 @@ def progress_bar(total: int, shown: bool) -> Iterator[Callable[[str], None]]:
     )
     with bar:
         task = bar.add_task("", total=total)
-        yield lambda name: bar.update(task, advance=1, description=name)
+        yield lambda name, count=1: bar.update(task, advance=count, description=name)
         bar.update(task, description="")

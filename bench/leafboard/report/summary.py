@@ -19,14 +19,16 @@ _SHOWN = {
     "fp_rate": "FP",
     "f_score": "F",
     "auc": "AUC",
+    "top3": "Top-3",
 }
 
 
 def describe_dataset(facts: dict[str, Any]) -> str:
     """Its size, in one line."""
+    column = "band" if facts["axis_min"] is not None else "feature"
     sizes = [
-        counted(facts["samples"], "sample"),
-        counted(facts["bands"], "band" if facts["axis_min"] is not None else "feature"),
+        counted(facts["samples"], "sample" if facts["bands"] else "photograph"),
+        *([counted(facts["bands"], column)] if facts["bands"] else []),
         *([counted(len(facts["classes"]), "class", "classes")] if facts["classes"] else []),
         *([counted(facts["groups"], "group")] if facts["groups"] else []),
     ]
@@ -40,6 +42,7 @@ def describe_protocol(facts: dict[str, Any]) -> str:
         "given": "the given split" if facts["folds"] == 1 else f"the {facts['folds']} given folds",
         "kfold": f"stratified {facts['folds']}-fold{unit}",
         "holdout": f"a 70/30 hold-out{unit}",
+        "fixed-test": f"a fixed test set, after each of {facts['folds']} folds of the rest{unit}",
     }[facts["protocol"]]
     return split if facts["repeats"] == 1 else f"{split}, {facts['repeats']} times"
 
@@ -49,7 +52,8 @@ def leaderboard_view(standings: Standings, board: pd.DataFrame) -> Iterator[Rend
     facts, metric = standings.truth.facts, standings.metric
     yield Text(describe_dataset(facts), style="bold")
     yield Text(f"Tested on {describe_protocol(facts)}. Rates are in percent.\n", style="dim")
-    others = [name for name in _SHOWN if name != metric]
+    top3 = facts.get("photographs") and board["top3"].notna().any()
+    others = [name for name in _SHOWN if name != metric and (top3 or name != "top3")]
     headers = [
         "#",
         "Candidate",

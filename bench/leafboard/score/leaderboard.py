@@ -6,7 +6,7 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from leafboard.score.metrics import mean_of_defined, vote_accuracy
+from leafboard.score.metrics import mean_of_defined, top3_accuracy, vote_accuracy
 from leafboard.score.outcome import Outcome
 from leafboard.score.standings import Standings
 from leafboard.study import Metric
@@ -20,8 +20,9 @@ _COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["candidate", "model", "family", "preprocess", "settings", "status"], "str"),
     "augment": int,
     "train_size": float,
+    "backbone": "str",
     **{f"{metric}{end}": float for metric in METRICS for end in ("", "_low", "_high")},
-    **dict.fromkeys(["group_ccr", "majority_ccr", "corrected"], float),
+    **dict.fromkeys(["top3", "group_ccr", "majority_ccr", "corrected"], float),
     "tied_with_best": "boolean",
     **dict.fromkeys(["difference", "difference_low", "difference_high", "p_value"], float),
     **dict.fromkeys(TIMINGS, float),
@@ -45,6 +46,7 @@ def _row(standings: Standings, outcome: Outcome) -> dict[str, Any]:
         for metric, (low, high) in standings.intervals(name).items():
             row |= {f"{metric}_low": low, f"{metric}_high": high}
         row |= {"group_ccr": _group_ccr(outcome), "majority_ccr": standings.majority[1]}
+        row["top3"] = top3_accuracy(outcome.predictions.true, outcome.predictions.scores)
         notes += _silent_classes(outcome)
         if name in standings.ranks:
             row |= _against_leader(standings, name)

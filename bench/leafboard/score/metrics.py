@@ -94,6 +94,17 @@ def log_losses(true: Ints, probabilities: Floats) -> Floats:
     return losses
 
 
+def top3_accuracy(true: Ints, scores: Floats | None) -> float:
+    """The share of rows whose class has one of the three highest scores, of four classes or more.
+
+    A tie is worth its chance of being broken the right way.
+    """
+    if scores is None or scores.shape[1] <= 3:
+        return np.nan
+    own = scores[np.arange(len(true)), true, None]
+    return float(np.mean(np.clip((3 - (scores > own).sum(1)) / (scores == own).sum(1), 0, 1)))
+
+
 def vote_accuracy(true: Ints, predicted: Ints, voters: Ints, classes: int) -> float:
     """The share of sets of `voters` whose commonest prediction is their one label.
 

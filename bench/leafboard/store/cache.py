@@ -1,24 +1,23 @@
-"""Finished trials, kept across runs. Any number of runs may share the cache."""
+"""Finished trials and feature maps, kept across runs. Any number of runs may share the cache."""
 
 import hashlib
-import os
 import platform
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from platformdirs import user_cache_path
+from leafboard.store.identity import environment_digest
+from leafboard_datasets.cache import cache_folder
 
 if TYPE_CHECKING:
     from leafboard.plan.trials import Trial
     from leafboard.store.record import Record
 
-_PATTERNS = {"trials": "??/*.leafboard.npz", "compiled": "*/jit_*"}
+_PATTERNS = {"trials": "??/*.leafboard.npz", "compiled": "*/jit_*", "maps": "*/*.leafboard.npy"}
 
 
-def cache_folder() -> Path:
-    """`LEAFBOARD_CACHE`, else the user's cache folder."""
-    chosen = os.environ.get("LEAFBOARD_CACHE")
-    return Path(chosen).expanduser().resolve() if chosen else user_cache_path("leafboard")
+def maps_folder(backbone_digest: str, root: Path | None = None) -> Path:
+    """Where a backbone's feature maps go, as today's code makes them."""
+    return (root or cache_folder()) / "maps" / f"{backbone_digest}-{environment_digest()[:12]}"
 
 
 def compiled_folder() -> Path:
@@ -61,5 +60,5 @@ def _path(trial: "Trial") -> Path | None:
         task.validation is None,
         task.train_size,
     )
-    key = hashlib.sha256(repr(facts).encode() + task.test.astype("<i8").tobytes()).hexdigest()
+    key = hashlib.sha256(repr(facts).encode() + trial.fold.as_bytes()).hexdigest()
     return cache_folder() / "trials" / key[:2] / f"{key[2:40]}.leafboard.npz"

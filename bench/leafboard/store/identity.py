@@ -13,6 +13,7 @@ from typing import Any
 
 import leafboard_classifiers
 from leafboard_classifiers.plug_in_file import imported_names
+from leafboard_datasets.photographs import photo
 
 LIBRARIES = (
     "leafboard",
@@ -26,6 +27,7 @@ LIBRARIES = (
     "mealpy",
     "chemotools",
     "PyWavelets",
+    "pillow",
 )
 _IN_EVERY_DIGEST = {"leafboard_classifiers", "sklearn", *LIBRARIES, *sys.stdlib_module_names}
 
@@ -38,12 +40,14 @@ def library_versions() -> dict[str, str]:
 
 @cache
 def environment_digest() -> str:
-    """Covers those versions, the whole classifiers package, and the code that runs a trial."""
+    """Covers those versions, the whole classifiers package, and the code that feeds a trial."""
     digest = hashlib.sha256(
         repr((platform.python_version_tuple()[:2], library_versions())).encode()
     )
     files = sorted(Path(leafboard_classifiers.__file__).parent.rglob("*.py"))
-    for file in (*files, Path(__file__).parents[1] / "execute" / "task.py"):
+    harness, photographs = Path(__file__).parents[1], Path(photo.__file__).parent
+    files += sorted([*(harness / "featurise").glob("*.py"), *photographs.glob("*.py")])
+    for file in (*files, harness / "execute" / "task.py"):
         digest.update(file.read_bytes())
     return digest.hexdigest()
 

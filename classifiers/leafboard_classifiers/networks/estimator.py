@@ -107,5 +107,5 @@ class Network(ProbabilityClassifier):
         raise NotImplementedError
 
     def _scores(self, X: Floats) -> Floats:
-        probabilities: Floats = softmax(self._program().logits(self.weights_, X), axis=1)
+        probabilities: Floats = softmax(self._program().outputs(self.weights_, X), axis=1)
         return probabilities

@@ -25,7 +25,7 @@ class Conv1D(keras.layers.Conv1D):
         super().__init__(filters, kernel_size, activation=activation)
 
     def call(self, x: Tensor) -> Tensor:
-        if not _on_cpu():
+        if not on_cpu():
             return super().call(x)
         kernel, bias = map(keras.ops.convert_to_tensor, (self.kernel, self.bias))
         taps, channels, filters = kernel.shape
@@ -44,12 +44,13 @@ class MaxPooling1D(keras.layers.MaxPooling1D):
         super().__init__(2)
 
     def call(self, x: Tensor) -> Tensor:
-        if not _on_cpu():
+        if not on_cpu():
             return super().call(x)
         return _larger(x[:, : x.shape[1] // 2 * 2].reshape(len(x), -1, 2, x.shape[2]))
 
 
-def _on_cpu() -> bool:
+def on_cpu() -> bool:
+    """Whether JAX has no faster device."""
     return jax.default_backend() == "cpu"
 
 

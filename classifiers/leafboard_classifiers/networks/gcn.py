@@ -13,6 +13,21 @@ from leafboard_classifiers.networks.estimator import Network
 if TYPE_CHECKING:
     from leafboard_classifiers.networks.program import Program
 
+GRAPH_CONSTRAINTS: dict[str, list[Any]] = {
+    "regions": [at_least(1)],
+    "levels": [list, tuple],
+    "graph": [StrOptions({"complete", "neighbours"})],
+    "width": [at_least(1)],
+    "dropout": [Interval(Real, 0, 1, closed="left")],
+}
+
+
+def check_levels(regions: int, levels: Sequence[int]) -> None:
+    """Refuse a pyramid whose bins would cut through regions."""
+    divides = [isinstance(n, int) and n > 0 and regions % n == 0 for n in levels]
+    if not divides or not all(divides):
+        raise ValueError(f"levels={levels} must be divisors of regions={regions}.")
+
 
 class GraphNet(Network):
     """A CNN trunk, band regions, a pyramid whose bins are nodes, and two graph convolutions.
@@ -30,11 +45,7 @@ class GraphNet(Network):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Network._parameter_constraints,
-        "regions": [at_least(1)],
-        "levels": [list, tuple],
-        "graph": [StrOptions({"complete", "neighbours"})],
-        "width": [at_least(1)],
-        "dropout": [Interval(Real, 0, 1, closed="left")],
+        **GRAPH_CONSTRAINTS,
     }
 
     def __init__(
@@ -69,9 +80,7 @@ class GraphNet(Network):
 
     def _validate_params(self) -> None:
         super()._validate_params()
-        divides = [isinstance(n, int) and n > 0 and self.regions % n == 0 for n in self.levels]
-        if not divides or not all(divides):
-            raise ValueError(f"levels={self.levels} must be divisors of regions={self.regions}.")
+        check_levels(self.regions, self.levels)
 
     def _program(self) -> "Program":
         from leafboard_classifiers.networks.models import graph_net

@@ -4,9 +4,9 @@ from leafboard_classifiers.networks.architectures import Architecture, Dense
 from leafboard_classifiers.networks.backend import keras
 from leafboard_classifiers.networks.blocks import trunk
 from leafboard_classifiers.networks.graph import (
-    GraphConvolution,
     NodeEmbedding,
     Pyramid,
+    graph_head,
     neighbour_adjacency,
 )
 
@@ -38,8 +38,4 @@ def graph_net(
     spectra = keras.Input((bands, 1))
     x = NodeEmbedding()(Pyramid(regions, levels)(trunk(spectra, architecture, attention)))
     adjacency = None if graph == "complete" else neighbour_adjacency(levels)
-    for _ in range(2):
-        x = GraphConvolution(width, adjacency)(x)
-    x = keras.layers.GlobalAveragePooling1D()(x)
-    x = keras.layers.Dropout(dropout)(keras.layers.LayerNormalization()(x))
-    return keras.Model(spectra, keras.layers.Dense(classes)(x))
+    return keras.Model(spectra, graph_head(x, adjacency, [width] * 2, dropout, classes))

@@ -1,7 +1,9 @@
 """A Keras model compiled into pure functions of its weights, once for each shape."""
 
-from collections.abc import Callable
-from functools import cached_property, lru_cache
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import jax
@@ -9,16 +11,19 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from leafboard_classifiers.arrays import Floats
-from leafboard_classifiers.compiling import compiled, counted
+from leafboard_classifiers.arrays import Floats, Ints
+from leafboard_classifiers.compiling import as_compile_time, compiled
 from leafboard_classifiers.networks.backend import keras
+from leafboard_classifiers.networks.fast_layers import on_cpu
 
 # Predicting this many values at a time keeps the feature maps in the processor's cache.
 _PREDICT_VALUES = 4096
-STEPS_AT_ONCE = 64
+_STEPS_AT_ONCE = 64
+# Larger inputs gain nothing from a compiled loop, inside which XLA's convolutions are very slow.
+_MOST_VALUES_TO_LOOP = 8192
 _GATE_ROWS = 1024
 # Keras's own epsilon, so that training matches `keras.optimizers.Adam`.
-_ADAM = optax.scale_by_adam(eps=1e-7)
+_OPTIMIZERS = {"adam": optax.scale_by_adam(eps=1e-7), "sgd": optax.trace(decay=0.9)}
 
 
 class Weights(NamedTuple):
@@ -29,7 +34,7 @@ class Weights(NamedTuple):
 
 
 class Batches(NamedTuple):
-    """Spectra (steps, rows, bands), class codes (steps, rows), and which rows are not filler."""
+    """Inputs (steps, rows, ...), class codes (steps, rows), and which rows are not filler."""
 
     X: Any
     y: Any
@@ -44,42 +49,52 @@ class Program:
         self._weights = Weights(
             _shapes(model.trainable_variables), _shapes(model.non_trainable_variables)
         )
-        self._predict_rows = min(max(_PREDICT_VALUES // model.input_shape[1], 1), 32)
-        self._steps: dict[int, Any] = {}
+        self._shape = shape = model.input_shape[1:]
+        self.steps_at_once = _STEPS_AT_ONCE if math.prod(shape) <= _MOST_VALUES_TO_LOOP else 1
+        positions = math.prod(shape[:-1]) if on_cpu() else 1
+        self._predict_rows = min(max(_PREDICT_VALUES // positions, 1), 32)
+        self._steps: dict[tuple[int, str], Any] = {}
 
-    def initial_weights(self, rng: np.random.Generator) -> Weights:
-        """Keras's default initial values, drawn with NumPy, which compiles nothing."""
+    def initial_weights(self, rng: np.random.Generator, first: Weights | None = None) -> Weights:
+        """Keras's default initial values, drawn with NumPy, which compiles nothing.
+
+        `first` gives the values of the first layers, where those are pretrained.
+        """
+        variables = self.model.trainable_variables, self.model.non_trainable_variables
         return Weights(
-            [_initial_value(v, rng) for v in self.model.trainable_variables],
-            [_initial_value(v, rng) for v in self.model.non_trainable_variables],
+            *(
+                [*given, *(_initial_value(variable, rng) for variable in part[len(given) :])]
+                for given, part in zip(first or ([], []), variables, strict=True)
+            )
         )
 
-    def initial_moments(self) -> Any:
-        """Adam's state before the first step."""
-        shapes = jax.eval_shape(_ADAM.init, self._weights.trainable)
+    def initial_moments(self, optimizer: str) -> Any:
+        """The optimizer's state before the first step."""
+        shapes = jax.eval_shape(_OPTIMIZERS[optimizer].init, self._weights.trainable)
         return jax.tree.map(lambda shape: np.zeros(shape.shape, shape.dtype), shapes)
 
-    def steps(self, batch_size: int) -> Any:
+    def steps(self, batch_size: int, optimizer: str) -> Any:
         """The compiled `(weights, moments, batches, count, rate) -> (weights, moments, loss)`.
 
-        It takes the first `count` of STEPS_AT_ONCE batches, so any number of rows fits one shape.
+        It takes the first `count` of `steps_at_once` batches, so any number of rows fits one shape.
         The loss is the sum over their rows.
         """
-        if batch_size not in self._steps:
-            shape = (STEPS_AT_ONCE, batch_size)
-            batches = Batches(
-                self._spectra(*shape), np.zeros(shape, np.int32), np.ones(shape, bool)
-            )
-            examples = (self._weights, self.initial_moments(), batches, np.int32(0), np.float32(0))
-            self._steps[batch_size] = compiled(self._train, *examples, donate=(0, 1))
-        return self._steps[batch_size]
+        if (key := (batch_size, optimizer)) not in self._steps:
+            shape, moments = (self.steps_at_once, batch_size), self.initial_moments(optimizer)
+            batches = Batches(self._inputs(*shape), np.zeros(shape, np.int32), np.ones(shape, bool))
+            examples = (self._weights, moments, batches, np.int32(0), np.float32(0))
+            self._steps[key] = compiled(partial(self._train, optimizer), *examples, donate=(0, 1))
+        return self._steps[key]
 
-    def logits(self, weights: Weights, X: Floats) -> Floats:
-        """Logits (rows, classes) for values (rows, bands)."""
-        padded = np.pad(X.astype(np.float32), ((0, -len(X) % self._predict_rows), (0, 0)))
-        weights = jax.device_put(weights)
-        blocks = padded.reshape(-1, self._predict_rows, X.shape[1])
-        parts = [self._forward(weights, block) for block in blocks]
+    def inputs(self, X: Any, index: Ints) -> Floats:
+        """The rows of X at an index of any shape, as the model takes them."""
+        return np.asarray(X[index], np.float32).reshape(*index.shape, *self._shape)
+
+    def outputs(self, weights: Weights, X: Any) -> Floats:
+        """The model's output for each row of X, an array or a `Stream`."""
+        rows = np.pad(np.arange(len(X)), (0, -len(X) % self._predict_rows))
+        weights, blocks = jax.device_put(weights), rows.reshape(-1, self._predict_rows)
+        parts = [np.asarray(self._forward(weights, self.inputs(X, block))) for block in blocks]
         return np.concatenate(parts, dtype=np.float64)[: len(X)]
 
     def mean_gate(self, weights: Weights, X: Floats) -> Floats:
@@ -88,44 +103,51 @@ class Program:
             id(v): w for v, w in zip(self.model.trainable_variables, weights.trainable, strict=True)
         }
         values = [own[id(variable)] for variable in self._gate[0].trainable_variables]
-        sample = np.resize(X[:: -(-len(X) // _GATE_ROWS)], (_GATE_ROWS, X.shape[1]))
-        return np.asarray(self._gate[1](values, sample.astype(np.float32)), dtype=np.float64)
+        sample = np.resize(np.arange(0, len(X), -(-len(X) // _GATE_ROWS)), _GATE_ROWS)
+        return np.asarray(self._gate[1](values, self.inputs(X, sample)), dtype=np.float64)
 
     @cached_property
     def _gate(self) -> tuple[keras.Model, Any]:
         gate = keras.Model(self.model.input, self.model.get_layer("gate").output)
 
         def mean(values: list[Any], X: jax.Array) -> Any:
-            return gate.stateless_call(values, [], X[..., None])[0].mean(axis=(0, 2))
+            return gate.stateless_call(values, [], X)[0].mean(axis=(0, 2))
 
-        return gate, compiled(mean, _shapes(gate.trainable_variables), self._spectra(_GATE_ROWS))
+        return gate, compiled(mean, _shapes(gate.trainable_variables), self._inputs(_GATE_ROWS))
 
     @cached_property
     def _forward(self) -> Any:
         def forward(weights: Weights, X: jax.Array) -> Any:
-            return self.model.stateless_call(*weights, X[..., None], training=False)[0]
+            return self.model.stateless_call(*weights, X, training=False)[0]
 
-        return compiled(forward, self._weights, self._spectra(self._predict_rows))
+        return compiled(forward, self._weights, self._inputs(self._predict_rows))
 
-    def _spectra(self, *rows: int) -> Floats:
-        return np.zeros((*rows, self.model.input_shape[1]), np.float32)
+    def _inputs(self, *rows: int) -> jax.ShapeDtypeStruct:
+        return jax.ShapeDtypeStruct((*rows, *self._shape), np.float32)
 
     def _train(
-        self, weights: Weights, moments: Any, batches: Batches, count: Any, rate: Any
+        self,
+        optimizer: str,
+        weights: Weights,
+        moments: Any,
+        batches: Batches,
+        count: Any,
+        rate: Any,
     ) -> Any:
-        def step(index: jax.Array, carry: tuple[Weights, Any, jax.Array]) -> Any:
+        def step(index: Any, carry: tuple[Weights, Any, jax.Array]) -> Any:
             weights, moments, total = carry
             batch = Batches(*(part[index] for part in batches))
             gradient, (state, loss) = jax.grad(self._loss, has_aux=True)(*weights, batch)
-            directions, moments = _ADAM.update(gradient, moments)
+            directions, moments = _OPTIMIZERS[optimizer].update(gradient, moments)
             trainable = jax.tree.map(lambda w, d: w - rate * d, weights.trainable, directions)
             return Weights(trainable, state), moments, total + loss
 
-        return jax.lax.fori_loop(0, count, step, (weights, moments, jnp.float32(0)))
+        start = (weights, moments, jnp.float32(0))
+        return jax.lax.fori_loop(0, count, step, start) if len(batches.y) > 1 else step(0, start)
 
     def _loss(self, trainable: list[Any], state: list[Any], batch: Batches) -> Any:
         X, y, real = batch
-        logits, state = self.model.stateless_call(trainable, state, X[..., None], training=True)
+        logits, state = self.model.stateless_call(trainable, state, X, training=True)
         total = jnp.sum(real * optax.softmax_cross_entropy_with_integer_labels(logits, y))
         return total / real.sum(), (state, total)
 
@@ -133,11 +155,19 @@ class Program:
 @lru_cache(maxsize=8)
 def program(build: Callable[..., keras.Model], *arguments: Any) -> Program:
     """The program for the model `build(*arguments)`."""
-    with counted(), keras.StatelessScope(initialize_variables=False):
-        model = build(*arguments)
-    # Keras lists the variables that it left empty, to fill them when any later scope ends.
-    keras.src.backend.common.global_state.set_global_attribute("uninitialized_variables", [])
-    return Program(model)
+    with as_compile_time(), without_values():
+        return Program(build(*arguments))
+
+
+@contextmanager
+def without_values() -> Iterator[keras.StatelessScope]:
+    """A scope for building models whose variables stay empty, since filling them is slow."""
+    try:
+        with keras.StatelessScope(initialize_variables=False) as scope:
+            yield scope
+    finally:
+        # Keras lists the variables that it left empty, to fill them when any later scope ends.
+        keras.src.backend.common.global_state.set_global_attribute("uninitialized_variables", [])
 
 
 def _shapes(variables: list[keras.Variable]) -> list[jax.ShapeDtypeStruct]:

@@ -9,16 +9,22 @@ from scipy.special import log_softmax
 
 from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_classifiers.base import Rows
-from leafboard_classifiers.networks.program import STEPS_AT_ONCE, Batches, Program, Weights
+from leafboard_classifiers.networks.program import Batches, Program, Weights
 
 
 class Schedule(NamedTuple):
-    """How long and how fast to train."""
+    """How long and how fast to train. After `full_rate_epochs`, if given, the rate is a fifth."""
 
     epochs: int
     batch_size: int
     learning_rate: float
     patience: int | None
+    optimizer: str = "adam"
+    full_rate_epochs: int | None = None
+
+    def rate(self, epoch: int) -> float:
+        """The learning rate of an epoch, from 1."""
+        return self.learning_rate / (5 if epoch > (self.full_rate_epochs or self.epochs) else 1)
 
 
 @dataclass
@@ -40,24 +46,29 @@ class History:
 
 
 def train(
-    program: Program, rows: Rows, held: Rows | None, schedule: Schedule, rng: np.random.Generator
+    program: Program,
+    rows: Rows,
+    held: Rows | None,
+    schedule: Schedule,
+    rng: np.random.Generator,
+    pretrained: Weights | None = None,
 ) -> tuple[Weights, History]:
-    """Minimise cross-entropy with Adam.
+    """Minimise cross-entropy, from random weights but for any `pretrained` first layers.
 
     The best epoch has the fewest errors on the `held` rows, and among those the lowest loss.
     Training stops after `patience` epochs that improve neither. The loss alone would stop too
     soon: on new groups it rises with confidence while accuracy is still climbing. Without `held`
     rows the best epoch is the last.
     """
-    rows = Rows(rows.X.astype(np.float32), rows.y.astype(np.int32))
-    weights, moments = program.initial_weights(rng), program.initial_moments()
+    weights = program.initial_weights(rng, pretrained)
+    moments = program.initial_moments(schedule.optimizer)
     best, history = weights, History(best_epoch=schedule.epochs)
     for epoch in range(1, schedule.epochs + 1):
-        weights, moments, loss = _epoch(program, weights, moments, rows, schedule, rng)
+        weights, moments, loss = _epoch(program, weights, moments, rows, schedule, epoch, rng)
         if not np.isfinite(loss):
             raise FloatingPointError(f"Training diverged in epoch {epoch}. Lower learning_rate.")
         history.training_loss.append(loss)
-        idle = 0 if held is None else history.judge(program.logits(weights, held.X), held.y)
+        idle = 0 if held is None else history.judge(program.outputs(weights, held.X), held.y)
         if epoch == history.best_epoch:
             best = jax.tree.map(np.array, weights)
         if idle == schedule.patience:
@@ -71,15 +82,18 @@ def _epoch(
     moments: Any,
     rows: Rows,
     schedule: Schedule,
+    epoch: int,
     rng: np.random.Generator,
 ) -> tuple[Weights, Any, float]:
     count, size = len(rows.y), schedule.batch_size
-    steps, rate = program.steps(size), np.float32(schedule.learning_rate)
-    order = np.pad(rng.permutation(count), (0, -count % (size * STEPS_AT_ONCE)))
-    real, shape = np.arange(len(order)) < count, (-1, STEPS_AT_ONCE, size)
+    steps, rate = program.steps(size, schedule.optimizer), np.float32(schedule.rate(epoch))
+    # The filler is other rows, since batch normalisation sees it although the loss does not.
+    order = np.resize(rng.permutation(count), count + -count % (size * program.steps_at_once))
+    real, shape = np.arange(len(order)) < count, (-1, program.steps_at_once, size)
     total = 0.0
     for index, kept in zip(order.reshape(shape), real.reshape(shape), strict=True):
-        batches, taken = Batches(rows.X[index], rows.y[index], kept), np.int32(kept[:, 0].sum())
+        batches = Batches(program.inputs(rows.X, index), rows.y[index].astype(np.int32), kept)
+        taken = np.int32(kept[:, 0].sum())
         weights, moments, loss = steps(weights, moments, batches, taken, rate)
         total += float(loss)
     return weights, moments, total / count

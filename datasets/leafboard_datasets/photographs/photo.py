@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-THUMBNAIL_SIDE = 32
+_THUMBNAIL_SIDE = 32
 
 _SUFFIXES = ".jpg .jpeg .jpe .jfif .png .webp .tif .tiff .bmp .gif .avif"
 _UNREADABLE = ".heic .heif .jxl .dng .cr2 .cr3 .nef .arw .orf .raf .rw2"
@@ -21,14 +21,14 @@ class Photo:
     Attributes:
         name: Its path from the dataset's folder or manifest.
         digest: A hash of the file.
-        thumbnail: Grey bytes, THUMBNAIL_SIDE squared, by which copies are found.
+        miniature: The bytes of `thumbnail`.
         side: If set, the pixels are resized to a square of this many a side.
     """
 
     path: Path
     name: str
     digest: str = field(repr=False)
-    thumbnail: bytes = field(repr=False)
+    miniature: bytes = field(repr=False)
     side: int | None = None
 
     @classmethod
@@ -36,10 +36,14 @@ class Photo:
         """The photograph in a file, which is decoded to its end. Raises DataError."""
         from leafboard_datasets.photographs.pixels import decoded
 
-        thumbnail = decoded(path, THUMBNAIL_SIDE, spare=4).convert("L").tobytes()
+        miniature = decoded(path, _THUMBNAIL_SIDE, spare=4).convert("L").tobytes()
         with path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        return cls(path.resolve(), name, digest, thumbnail)
+        return cls(path.resolve(), name, digest, miniature)
+
+    def thumbnail(self) -> NDArray[np.uint8]:
+        """A small grey square of it, without reading the file again."""
+        return np.frombuffer(self.miniature, np.uint8).reshape(_THUMBNAIL_SIDE, -1)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         from leafboard_datasets.photographs.pixels import decoded

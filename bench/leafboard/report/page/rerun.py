@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from leafboard.report.paths import pathless
-from leafboard.study import Reading, Study
+from leafboard.study import Study
 
 
 def settings_of(manifest: dict[str, Any]) -> dict[str, Any]:
     """The study's settings, with files by their name alone."""
     study: dict[str, Any] = manifest["study"]
-    return study | {name: pathless(study[name]) for name in ("data", "models", *Reading.PATHS)}
+    return study | {name: pathless(study.get(name)) for name in ("data", "models", *Study.PATHS)}
 
 
 def command(manifest: dict[str, Any]) -> str | None:

@@ -1,0 +1,1 @@
+"""Photographs as what each model takes: pooled features, feature maps or images."""

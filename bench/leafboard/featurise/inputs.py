@@ -1,0 +1,82 @@
+"""A backbone runs once for each photograph, whatever the folds, the models and the runs."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from loky import BrokenProcessPool
+from numpy.typing import NDArray
+
+from leafboard.errors import StudyError
+from leafboard.execute.capacity import default_jobs
+from leafboard.execute.slot import Slot, crash_note
+from leafboard.featurise.maps import StoredMap, make_maps
+from leafboard.report.progress import progress_bar
+from leafboard.store.cache import maps_folder
+from leafboard.study import Options
+from leafboard_classifiers.photographs.backbone import Backbone
+from leafboard_classifiers.registry import Input
+
+_AT_ONCE = 16
+# Starting a worker takes about as long as this many photographs.
+_FEWEST_FOR_A_WORKER = 128
+
+
+class Featuriser:
+    """Gives photographs in the form that a model takes. Maps go below `folder`, else the cache."""
+
+    def __init__(self, options: Options, folder: Path | None = None) -> None:
+        self._options, self._folder = options, folder
+
+    def inputs(self, photos: NDArray[np.object_], backbone: Backbone, kind: Input) -> NDArray[Any]:
+        """Pooled features (photos, channels), or a sequence of maps or of square images."""
+        if kind == "images":
+            return np.fromiter((replace(photo, side=backbone.size) for photo in photos), object)
+        folder = maps_folder(backbone.digest(), self._folder)
+        maps = [StoredMap(folder / f"{photo.digest}.leafboard.npy", photo) for photo in photos]
+        if missing := {stored.path: stored for stored in maps if not stored.path.exists()}:
+            self._make(backbone, list(missing.values()))
+        if kind == "feature maps":
+            return np.fromiter(maps, object)
+        return np.array([np.asarray(m, np.float32).mean(axis=(0, 1)) for m in maps], np.float64)
+
+    def _make(self, backbone: Backbone, missing: list[StoredMap]) -> None:
+        jobs = min(self._options.jobs or default_jobs(0), -(-len(missing) // _FEWEST_FOR_A_WORKER))
+        slots = [Slot(self._options.cache) for _ in range(jobs)]
+        parts = [missing[start : start + _AT_ONCE] for start in range(0, len(missing), _AT_ONCE)]
+
+        def work(slot: Slot, share: list[list[StoredMap]]) -> None:
+            for part in share:
+                slot.call(make_maps, backbone, part)
+                advance(backbone.name, len(part))
+
+        with (
+            progress_bar(len(missing), self._options.progress, "photographs") as advance,
+            ThreadPoolExecutor(jobs) as threads,
+        ):
+            try:
+                if backbone.weights_file() is None:  # Lest several workers download one file.
+                    work(slots[0], [parts.pop()])
+                shares = [threads.submit(work, slots[i], parts[i::jobs]) for i in range(jobs)]
+                for share in as_completed(shares):
+                    share.result()
+            except BrokenProcessPool as error:
+                raise StudyError(f"{backbone.name} {crash_note(error)}. Lower --jobs.") from None
+            finally:
+                for slot in slots:
+                    slot.close()
+
+
+@contextmanager
+def featuriser(options: Options) -> Iterator[Featuriser]:
+    """A featuriser whose maps last in the cache or, without one, until the block ends."""
+    if options.cache:
+        yield Featuriser(options)
+    else:
+        with TemporaryDirectory(prefix="leafboard-") as folder:
+            yield Featuriser(options, Path(folder))

@@ -1,0 +1,1 @@
+"""Pretrained backbones, and PND-Net on top of them."""
