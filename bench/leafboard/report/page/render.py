@@ -81,7 +81,8 @@ def _environment() -> jinja2.Environment:
     words = (terminal.counted, terminal.seconds, verdict.shown, verdict.verdict)
     parts = (verdict.overall_verdict, findings, describe_dataset, describe_protocol, latex_table)
     environment.globals |= {function.__name__: function for function in (*words, *parts)}
-    environment.globals |= {"NAMES": verdict.METRIC_NAMES, "LOWER_IS_BETTER": LOWER_IS_BETTER}
+    names = verdict.METRIC_NAMES | {"top3": "Top-3"}
+    environment.globals |= {"NAMES": names, "LOWER_IS_BETTER": LOWER_IS_BETTER}
     environment.filters |= {"plain": _plain, "pathless": pathless}
     environment.tests["there"] = pd.notna
     return environment
