@@ -6,6 +6,7 @@ import pytest
 
 from leafboard_classifiers.networks import fast_layers
 from leafboard_classifiers.networks.backend import keras
+from leafboard_classifiers.photographs.layers import DepthwiseConv2D
 
 
 def outputs_and_gradients(layer, weights, x):
@@ -53,3 +54,15 @@ def test_only_other_devices_get_the_stock_convolution(device, monkeypatch):
     layer, x = fast_layers.Conv1D(8, 5), np.zeros((2, 20, 16), "f4")
     layer.build(x.shape)
     assert ("conv_general_dilated" in str(jax.make_jaxpr(layer)(x))) == (device == "gpu")
+
+
+@pytest.mark.parametrize(
+    ("side", "stride", "padding"), [(6, 1, "same"), (8, 2, "valid"), (9, 2, "valid")]
+)
+def test_depthwise_convolution(side, stride, padding):
+    rng, settings = (
+        np.random.default_rng(0),
+        {"strides": stride, "padding": padding, "use_bias": False},
+    )
+    layers = [kind(3, **settings) for kind in (DepthwiseConv2D, keras.layers.DepthwiseConv2D)]
+    assert_same(*layers, [rng.random((3, 3, 4, 1), "f4")], rng.random((2, side, 7, 4), "f4"))
