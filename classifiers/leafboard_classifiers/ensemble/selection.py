@@ -1,0 +1,91 @@
+"""From recipes to an ensemble, by held-out logits alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from leafboard_classifiers.arrays import Floats
+from leafboard_classifiers.ensemble.exact import LeaveGroupOut
+from leafboard_classifiers.ensemble.member import Basis, Member
+from leafboard_classifiers.ensemble.recipes import Recipe
+from leafboard_classifiers.ensemble.ridge import Path
+from leafboard_classifiers.ensemble.stacking import calibrate, weigh
+from leafboard_classifiers.ensemble.streamed import InnerFolds
+from leafboard_classifiers.ensemble.views import learn_basis
+
+Solver = LeaveGroupOut | InnerFolds
+_MOST_MEMBERS = 10
+_LEAST_SHARE = 0.01
+# Of each reading's weight. The discriminant is usually the better, so the other must earn more.
+_PRICES = (200, 30)
+
+
+class Tuned(NamedTuple):
+    """A recipe's two readings, each calibrated at its best penalty: a path with one axis less."""
+
+    recipe: Recipe
+    basis: Basis
+    path: Path
+
+
+class Ensemble(NamedTuple):
+    """Members, the offsets (classes,) to add to their logits, and what to tell of them."""
+
+    members: list[Member]
+    offsets: Floats
+    shares: dict[Recipe, float]
+    held_out_accuracy: float
+
+
+def tune(recipe: Recipe, sample: Floats, solver: Solver) -> Tuned:
+    """Learn the recipe's basis from a sample of the solver's rows, and choose its penalties."""
+    basis = learn_basis(recipe, sample)
+    path = solver.path(basis)
+    best = []
+    for reading in zip(*path, strict=True):
+        multipliers, losses = calibrate(reading[0], solver.y)
+        # Of equals, the most cautious.
+        at = np.flatnonzero(losses <= losses.min() + 1e-9)[-1]
+        best.append([multipliers[at] * array[at] for array in reading])
+    return Tuned(recipe, basis, Path(*map(np.array, zip(*best, strict=True))))
+
+
+def shortlist(candidates: Sequence[Tuned], solver: Solver) -> list[Tuned]:
+    """The few that carry most of the weight, heaviest first."""
+    weights = _weights(candidates, solver)[0].sum(axis=1)
+    order = np.argsort(-weights, kind="stable")[:_MOST_MEMBERS]
+    return [candidates[i] for i in order if weights[i] >= _LEAST_SHARE * weights.max()]
+
+
+def combine(chosen: Sequence[Tuned], solver: Solver, counts: Floats) -> Ensemble:
+    """Weigh the chosen into one classifier for classes of these sizes."""
+    weights, prior = _weights(chosen, solver)
+    paths = [
+        Path(*(np.tensordot(pair, array, 1) for array in tuned.path))
+        for tuned, pair in zip(chosen, weights, strict=True)
+    ]
+    held_out = np.sum([path.held_out for path in paths], axis=0)
+    # The price on the weights has left the sum too timid.
+    (boost,), prior = weigh(held_out[None], _log_prior(solver.counts), solver.y, np.zeros(1))
+    predicted = (boost * held_out + prior * _log_prior(solver.counts)).argmax(axis=1)
+    shares = weights.sum(axis=1) / weights.sum()
+    return Ensemble(
+        [Member(t.basis, boost * p.weights).folded() for t, p in zip(chosen, paths, strict=True)],
+        boost * np.sum([path.offsets[0] for path in paths], axis=0) + prior * _log_prior(counts),
+        {chosen[i].recipe: float(shares[i]) for i in np.argsort(-shares, kind="stable")},
+        float(np.mean(predicted == solver.y)),
+    )
+
+
+def _weights(candidates: Sequence[Tuned], solver: Solver) -> tuple[Floats, float]:
+    """A weight for each candidate and reading, shape (candidates, 2), and the prior's."""
+    held_out = np.concatenate([tuned.path.held_out for tuned in candidates])
+    weights, prior = weigh(
+        held_out, _log_prior(solver.counts), solver.y, np.tile(_PRICES, len(candidates))
+    )
+    return weights.reshape(-1, 2), prior
+
+
+def _log_prior(counts: Floats) -> Floats:
+    return np.log(np.maximum(counts, 0.5))
