@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.utils.validation import has_fit_parameter
 
 from leafboard_classifiers.arrays import Floats, Labels, Mask
@@ -145,8 +146,12 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
 
 
 def _parameter_count(classifier: BaseEstimator) -> int | None:
-    """The size of the weights that scikit-learn's linear models and MLPs expose."""
+    """The size of the weights that scikit-learn's linear models and MLPs expose, or of trees."""
     final = final_step(classifier)
+    if isinstance(final, HistGradientBoostingClassifier):
+        return sum(len(tree.nodes) for trees in final._predictors for tree in trees)
+    if isinstance(final, RandomForestClassifier):
+        return sum(int(tree.tree_.node_count) for tree in final.estimators_)
     for names in (("coef_", "intercept_"), ("coefs_", "intercepts_")):
         if all(hasattr(final, name) for name in names):
             weights = [getattr(final, name) for name in names]

@@ -114,6 +114,55 @@ BUILT_IN = (
         family="classic",
         summary="partial least squares discriminant analysis",
     ),
+    Entry(
+        "shrinkage-lda",
+        "sklearn.discriminant_analysis:LinearDiscriminantAnalysis",
+        family="classic",
+        summary="LDA with Ledoit-Wolf shrinkage",
+        settings={"solver": "lsqr", "shrinkage": "auto"},
+    ),
+    Entry(
+        "logistic",
+        "leafboard_classifiers.classic.baselines:Logistic",
+        family="classic",
+        summary="logistic regression",
+    ),
+    Entry(
+        "rbf-svm",
+        "leafboard_classifiers.classic.baselines:RadialSVM",
+        family="classic",
+        summary="support vector machine with a Gaussian kernel",
+    ),
+    Entry(
+        "knn",
+        "leafboard_classifiers.classic.baselines:NearestNeighbours",
+        family="classic",
+        summary="k nearest neighbours",
+    ),
+    Entry(
+        "random-forest",
+        "sklearn.ensemble:RandomForestClassifier",
+        family="ensemble",
+        summary="random forest",
+        test_settings={"n_estimators": 10},
+    ),
+    Entry(
+        "gradient-boosting",
+        "sklearn.ensemble:HistGradientBoostingClassifier",
+        family="ensemble",
+        summary="gradient-boosted trees",
+        cost=15,
+        # Its early stopping would split groups, and its leaves of 20 rows outsize a small class.
+        settings={"early_stopping": False, "min_samples_leaf": 5},
+        test_settings={"max_iter": 5},
+    ),
+    Entry(
+        "auto",
+        "leafboard_classifiers.ensemble.auto:Auto",
+        family="ensemble",
+        summary="self-tuning ensemble of kernel discriminants",
+        cost=8,
+    ),
     _hybrid("hs", "harmony search"),
     _hybrid("ba", "the bees algorithm"),
     _hybrid("ica", "imperialist competition"),
@@ -156,7 +205,7 @@ BUILT_IN = (
 )
 
 PRESETS: Mapping[str, tuple[str, ...]] = {
-    "quick": ("lda", "svm", "pls-da", "ann-ica", "cnn1", "gcn"),
+    "quick": ("lda", "svm", "pls-da", "ann-ica", "cnn1", "gcn", "auto"),
     "papers": (
         *("lda", "svm", "ann-hs", "ann-ba", "ann-ica"),
         *("cnn1", "cnn2", "cnn3", "cnn4", "attention-cnn", "gcn"),

@@ -6,6 +6,8 @@ from leafboard_classifiers.registry import BUILT_IN
 _HOME = "leafboard_classifiers."
 # The records, and the estimators without an entry, that fitted estimators hold.
 _PARTS = (
+    "ensemble.member:Basis",
+    "ensemble.member:Member",
     "hybrid.space:Structure",
     "networks.program:Weights",
     "photographs.backbone:Backbone",

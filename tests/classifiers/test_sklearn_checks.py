@@ -10,6 +10,10 @@ NETWORK = {"epochs": 8, "learning_rate": 0.003}
 TINY = {
     "svm": {},
     "pls-da": {},
+    "logistic": {},
+    "rbf-svm": {},
+    "knn": {},
+    "auto": {},
     "ann-ica": {"evaluations": 3, "epochs": 40},
     "ann-ica-fixed": {"epochs": 40},
     "cnn1": NETWORK,

@@ -1,1 +1,1 @@
-"""Linear classifiers that need neither Keras nor JAX."""
+"""The established classifiers, which need neither Keras nor JAX."""
