@@ -44,8 +44,8 @@ class Basis(NamedTuple):
         landmarks = self.landmarks.astype(np.float64)
         left = np.c_[points, (points**2).sum(axis=1), np.ones(len(points))]
         right = np.c_[2 * landmarks, -np.ones(len(landmarks)), -(landmarks**2).sum(axis=1)]
-        exponents = left @ right.T
-        return np.asarray(np.exp(exponents, out=exponents))
+        exponents: Floats = left @ right.T
+        return np.exp(exponents, out=exponents)
 
 
 class Member(NamedTuple):
@@ -66,8 +66,8 @@ class Member(NamedTuple):
 def at_level(X: Floats, level: str, dark: float) -> Floats:
     """Values (rows, bands) of about 1 in size, at one of a `Basis`'s levels."""
     if level == "log":
-        return np.log(np.maximum(X - dark, 0) + 0.01)
-    if level == "snv":
+        X = np.log(np.maximum(X - dark, 0) + 0.01)
+    elif level == "snv":
         X = X - X.mean(axis=1, keepdims=True)
         X /= np.maximum(X.std(axis=1, keepdims=True), 1e-9)
     return X
