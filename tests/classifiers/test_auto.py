@@ -113,7 +113,7 @@ def test_it_finds_and_names_the_stretch_that_matters():
     X[:, 74:94] += 0.3 * np.outer(y * rng.choice([-1, 1], 150), np.sin(np.arange(20)))
     told = Auto().fit(X, y).diagnostics()
     assert told["treated_as"] == "spectra"
-    assert next(iter(told["members"])).endswith(("part 4/4", "part 3/3"))
+    assert next(iter(told["members"])).endswith(("part 4/4", "part 3/3", "part 6/6"))
     assert sum(told["members"].values()) == pytest.approx(1, abs=0.01)
 
 

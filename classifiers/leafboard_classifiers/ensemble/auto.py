@@ -74,7 +74,7 @@ class Auto(ProbabilityClassifier):
         chosen = shortlist([tune(recipe, screening.X, solver) for recipe in recipes], solver)
         if len(order) > _SCREENING_ROWS:
             solver, sample = self._solver(rows, rng), rows.X[np.sort(order[:_LANDMARKS])]
-            chosen = [tune(tuned.recipe, sample, solver) for tuned in chosen]
+            chosen = shortlist([tune(tuned.recipe, sample, solver) for tuned in chosen], solver)
         if rows.groups is not None and not _can_spare_groups(rows):
             self.diagnostics_["notes"].append("too few groups to hold any out: tuned on rows")
         return combine(chosen, solver, np.bincount(rows.y).astype(float))

@@ -7,7 +7,7 @@ import numpy as np
 from leafboard_classifiers.arrays import Floats
 
 # The rows whose features are held at once: few enough to stay in the processor's cache.
-CHUNK = 1024
+CHUNK = 512
 
 
 class Basis(NamedTuple):

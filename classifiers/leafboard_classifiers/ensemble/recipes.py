@@ -17,7 +17,7 @@ class Recipe(NamedTuple):
         derivative: How many times to take differences along the bands.
         smoothing: The width of a Gaussian filter, in bands.
         scaling: Divide each band by its "spread" or by its "noise"; "robust" is by the spread,
-            with outliers tamed; "none" leaves the bands their sizes.
+            with outliers tamed.
         gamma: The Gaussian kernel is exp(-gamma) at the median distance. 0 is the linear kernel.
         whitening: For a Gaussian kernel, the power of the leading variances that is divided out:
             0 is none, and 1 makes them equal.
@@ -38,7 +38,7 @@ class Recipe(NamedTuple):
         words = (
             f"RBF({self.gamma:g}) on" if self.gamma else "linear on",
             "whitened" * bool(self.gamma and self.whitening),
-            {"noise": "noise-scaled", "robust": "robust", "none": "unscaled"}.get(self.scaling),
+            {"noise": "noise-scaled", "robust": "robust"}.get(self.scaling),
             {"raw": "values", "snv": "SNV", "log": "log"}[self.level],
             f"d{self.derivative}" * bool(self.derivative),
             f"smoothed({self.smoothing:g})" * bool(self.smoothing),
@@ -49,30 +49,49 @@ class Recipe(NamedTuple):
 
 _LEVELS = ("raw", "snv", "log")
 
-FOR_SPECTRA = (
+
+def _in_parts(recipe: Recipe, parts: int) -> list[Recipe]:
+    return [recipe._replace(part=(part + 1, parts)) for part in range(parts)]
+
+
+_LINEAR = (
     Recipe("raw"),
-    *(Recipe(level, 0, 0, "noise") for level in _LEVELS),
-    *(Recipe(level, 1, 0) for level in ("snv", "log")),
-    *(Recipe(level, 1, 3, "noise") for level in ("snv", "log")),
-    *(Recipe(level, 2, 3, "robust") for level in _LEVELS),
-    Recipe("log", 1, 1.5, "noise"),
-    Recipe("log", 1, 1.5, "robust"),
     Recipe("log", 2, 3),
+    *(Recipe(level, 1) for level in ("snv", "log")),
+    *(Recipe(level, 0, 0, "noise") for level in _LEVELS),
+    *(Recipe(level, 1, 3, "noise") for level in ("snv", "log")),
+    Recipe("log", 1, 1.5, "noise"),
+    *(Recipe(level, 1, 1.5, "robust") for level in ("snv", "log")),
+    *(Recipe(level, 2, 3, "robust") for level in _LEVELS),
+    Recipe("log", 2, 2, "robust"),
+    Recipe("snv", 3, 4, "robust"),
+)
+_GAUSSIAN = (
     Recipe("raw", gamma=1, whitening=0),
-    Recipe("snv", 1, 0, gamma=0.5, whitening=0, directions=256),
+    Recipe("snv", 1, gamma=0.5, whitening=0, directions=256),
     Recipe("log", 0, 3, "robust", gamma=1, whitening=0),
-    *(Recipe("log", d, s, "noise", gamma=0.15) for d, s in ((0, 0), (1, 3))),
-    *(Recipe("log", 0, s, "noise", gamma=1.5) for s in (0, 3)),
-    *(Recipe(level, 0, 3, "noise", gamma=0.5) for level in ("raw", "snv")),
-    Recipe("snv", 0, 0, "noise", gamma=0.5),
-    Recipe("raw", 1, 3, "noise", gamma=0.5),
-    Recipe("log", 1, 6, "noise", gamma=0.5),
     Recipe("log", 1, 1.5, gamma=0.5),
     Recipe("snv", 2, 3, gamma=0.5),
-    *(Recipe("log", 0, 0, "noise", gamma=0.5, part=(n, 4)) for n in (1, 2, 3, 4)),
-    *(Recipe("log", 1, 1.5, "noise", gamma=0.5, part=(n, 3)) for n in (1, 2, 3)),
-    *(Recipe("snv", 1, 0, gamma=0.5, whitening=0.3, part=(n, 3)) for n in (1, 2, 3)),
+    Recipe("raw", 0, 3, "noise", gamma=0.5),
+    Recipe("raw", 1, 3, "noise", gamma=0.5),
+    Recipe("snv", 0, 0, "noise", gamma=0.5),
+    Recipe("snv", 0, 3, "noise", gamma=0.5),
+    Recipe("log", 0, 0, "noise", gamma=0.15),
+    Recipe("log", 0, 0, "noise", gamma=1.5),
+    Recipe("log", 0, 3, "noise", gamma=1.5),
+    Recipe("log", 0, 3, "noise", gamma=2, whitening=0.4, directions=30),
+    Recipe("log", 1, 3, "noise", gamma=0.15),
+    Recipe("log", 1, 6, "noise", gamma=0.5),
+    Recipe("log", 1, 6, "noise", gamma=1.5, directions=20),
 )
+_STRETCHES = (
+    *_in_parts(Recipe("log", 0, 0, "noise", gamma=0.2), 2),
+    *_in_parts(Recipe("log", 1, 3, "noise", gamma=0.2), 2),
+    *_in_parts(Recipe("log", 1, 1.5, "noise", gamma=0.5), 3),
+    *_in_parts(Recipe("log", 0, 0, "noise", gamma=0.5), 4),
+    *_in_parts(Recipe("log", 1, gamma=0.3, whitening=0.3), 6),
+)
+FOR_SPECTRA = (*_LINEAR, *_GAUSSIAN, *_STRETCHES)
 
 FOR_FEATURES = (
     *(Recipe(level) for level in _LEVELS),

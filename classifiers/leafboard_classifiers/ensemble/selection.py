@@ -15,8 +15,9 @@ from leafboard_classifiers.ensemble.streamed import InnerFolds
 from leafboard_classifiers.ensemble.views import learn_basis
 
 Solver = LeaveGroupOut | InnerFolds
-_MOST_MEMBERS = 10
-_LEAST_SHARE = 0.01
+# Each costs time at every prediction, and more than these gain next to nothing.
+_MOST_MEMBERS = 8
+_LEAST_SHARE = 0.03
 # Of each reading's weight. The discriminant is usually the better, so the other must earn more.
 _PRICES = (200, 30)
 
@@ -55,7 +56,7 @@ def shortlist(candidates: Sequence[Tuned], solver: Solver) -> list[Tuned]:
     """The few that carry most of the weight, heaviest first."""
     weights = _weights(candidates, solver)[0].sum(axis=1)
     order = np.argsort(-weights, kind="stable")[:_MOST_MEMBERS]
-    return [candidates[i] for i in order if weights[i] >= _LEAST_SHARE * weights.max()]
+    return [candidates[i] for i in order if weights[i] >= _LEAST_SHARE * weights[order].sum()]
 
 
 def combine(chosen: Sequence[Tuned], solver: Solver, counts: Floats) -> Ensemble:

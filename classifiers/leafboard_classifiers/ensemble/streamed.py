@@ -49,7 +49,7 @@ class InnerFolds:
     def _moments(self, basis: Basis, rows: Ints) -> Floats:
         """Summed products of the columns: a one, the one-hot labels, then the features."""
         total = np.zeros(())
-        for chunk in np.array_split(rows, len(rows) // (4 * CHUNK) + 1):
+        for chunk in np.array_split(rows, len(rows) // (8 * CHUNK) + 1):
             labels = np.eye(self._classes)[self._y[chunk]]
             columns = np.hstack([np.ones((len(chunk), 1)), labels, self._features(basis, chunk)])
             total = total + columns.T @ columns

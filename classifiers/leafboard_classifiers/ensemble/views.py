@@ -50,7 +50,7 @@ def eigen(gram: Floats) -> tuple[Floats, Floats]:
 
 def _filters(recipe: Recipe, bands: int) -> Floats:
     """The matrix (bands, filtered bands) that smooths, differentiates and crops."""
-    if not (recipe.derivative or recipe.smoothing or recipe.scaling in ("noise", "robust")):
+    if not (recipe.derivative or recipe.smoothing or recipe.scaling != "spread"):
         identity: Floats = sparse.eye_array(bands, format="csr")
         return identity
     bins = np.arange(bands) // math.ceil(bands / _MOST_BANDS)
@@ -70,8 +70,6 @@ def _gains(view: Floats, scaling: str) -> Floats:
         # What a band's two neighbours do not predict.
         noise = np.pad(np.abs(np.diff(view, 2)).mean(axis=0), 1, "edge")
         size = np.maximum(noise, np.maximum(0.05 * np.median(noise), 1e-4 * spread))
-    elif scaling == "none":
-        size = np.ones_like(spread)
     gains: Floats = (spread > _FLAT) / np.maximum(size, _FLAT)
     return gains
 
