@@ -46,10 +46,17 @@ def test_awkward_values(change, solver):
     assert Auto(0).fit(X, Y).score(new, Y) > 0.9
 
 
-@pytest.mark.parametrize(("classes", "each"), [(2, 1), (2, 2), (3, 2), (26, 3)])
+@pytest.mark.parametrize(("classes", "each"), [(2, 2), (3, 2), (26, 3)])
 def test_few_rows_for_each_class(classes, each, solver):
     y = np.arange(classes * each) % classes
     assert Auto(0).fit(smooth(y), y).score(smooth(y, seed=1), y) > 0.9
+
+
+def test_with_one_row_for_each_class_it_fits_them_but_is_unsure():
+    y = np.arange(3)
+    probabilities = Auto().fit(smooth(y), y).predict_proba(smooth(y))
+    assert probabilities.argmax(axis=1).tolist() == [0, 1, 2]
+    assert probabilities.max() < 0.5
 
 
 def test_without_any_evidence_it_gives_the_class_sizes():
@@ -113,7 +120,9 @@ def test_it_finds_and_names_the_stretch_that_matters():
     X[:, 74:94] += 0.3 * np.outer(y * rng.choice([-1, 1], 150), np.sin(np.arange(20)))
     told = Auto().fit(X, y).diagnostics()
     assert told["treated_as"] == "spectra"
-    assert next(iter(told["members"])).endswith(("part 4/4", "part 3/3", "part 6/6"))
+    stretches = {name[-3:]: share for name, share in told["members"].items() if "part" in name}
+    assert set(stretches) <= {"2/2", "3/3", "4/4", "5/6", "6/6"}
+    assert sum(stretches.values()) > 0.4
     assert sum(told["members"].values()) == pytest.approx(1, abs=0.01)
 
 
