@@ -116,3 +116,12 @@ class OwnWords(Wrapped):
 
     def diagnostics(self):
         return {"parameters": {"C": 1}, "compile_s": "none"}
+
+
+class Fussy(Wrapped):
+    """Predicts once."""
+
+    def predict(self, X):
+        if vars(self).setdefault("first_", X) is not X:
+            raise RuntimeError("asked too often")
+        return super().predict(X)

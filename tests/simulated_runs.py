@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import softmax
 from sklearn.dummy import DummyClassifier
 
+from leafboard.explain.request import illustrated
 from leafboard.plan.trials import make_plan
 from leafboard.store.folder import RunFolder
 from leafboard.store.record import Record
@@ -45,7 +46,7 @@ def stored(folder, fates=(), **study):
     `fates` gives candidates another status, or "labels" for no scores, or "unfinished".
     """
     plan, fates = make_plan(Study.of(**study)), dict(fates)
-    run, folder = Run.planned(plan), RunFolder(folder)
+    run, folder = illustrated(Run.planned(plan), plan, False), RunFolder(folder)
     folder.begin(run)
     rng, names = np.random.default_rng(0), [candidate.name for candidate in plan.candidates]
     for trial in plan.trials:
@@ -83,5 +84,9 @@ def _record(trial, skill, rng):
         probabilities=True,
         fit_s=float(10 ** (skill - 3 + rng.normal())),
         predict_s=0.001,
+        explanation={
+            "edges": np.arange(0, samples.X.shape[1] + 1, 4),
+            "drops": rng.exponential(0.05, samples.X.shape[1] // 4),
+        },
         diagnostics=diagnostics.get(family, {}),
     )

@@ -56,6 +56,7 @@ def compare(
     cache: bool | None = None,
     out: File = None,
     report: bool | None = None,
+    explain: bool | None = None,
     progress: bool | None = None,
 ) -> Result:
     """Train and test classifiers on the same folds, and rank them.
@@ -97,10 +98,11 @@ def compare(
         jobs: Worker processes, by default one for each core. It never changes a result.
         timeout: Seconds after which a trial is stopped.
         scheduler: The address of a Dask scheduler, whose workers then run the trials.
-        cache: Reuse finished trials, and keep new ones. On by default, like the last two.
+        cache: Reuse finished trials, and keep new ones. On by default.
         out: A folder for the records, CSV files and figures.
-        report: Draw the figures in `out`.
-        progress: Show progress on standard error.
+        report: Draw the figures and `report.html` in `out`. On by default.
+        explain: Also find what each model looked at: band importance, or Grad-CAM and a t-SNE.
+        progress: Show progress on standard error. On by default.
 
     Raises:
         ValueError: For bad input, before any training.

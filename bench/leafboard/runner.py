@@ -5,6 +5,7 @@ from contextlib import closing
 
 from leafboard.execute.cluster import run_on_cluster
 from leafboard.execute.local import run_locally
+from leafboard.explain.request import explaining, illustrated
 from leafboard.featurise.trials import with_inputs
 from leafboard.plan.trials import Plan, Trial
 from leafboard.report.findings import findings
@@ -21,13 +22,14 @@ from leafboard_datasets.cache import cache_folder
 
 def run_plan(plan: Plan, options: Options) -> Result:
     """Run every trial. With `options.out`, each record is stored as its trial ends."""
-    run = Run.planned(plan)
+    run = illustrated(Run.planned(plan), plan, options.explain)
     folder = None if options.out is None else RunFolder(options.out)
     if folder is not None:
         folder.begin(run)
     if options.progress:
         _announce(plan, run)
-    with closing(finished_trials(plan.trials, options)) as finished:
+    trials = explaining(plan.trials) if options.explain else plan.trials
+    with closing(finished_trials(trials, options)) as finished:
         for trial, record in finished:
             run.records[trial.key] = record
             if folder is not None:

@@ -152,4 +152,5 @@ class Options(Checked):
     cache: bool = True
     out: Path | None = None
     report: bool = True
+    explain: bool = False
     progress: bool = True

@@ -65,7 +65,8 @@ def block(folder, name):
 def test_every_figure_is_a_png_and_a_pdf_and_is_on_the_page(drawn):
     pngs = sorted(drawn.glob("figures/*.png"))
     assert {"leaderboard", "metrics", "time", "confusion", "recall", "roc", "roc-classes",
-            "training", "convergence"} <= {png.stem.split("-", 1)[1] for png in pngs}  # fmt: skip
+            "training", "convergence", "spectra", "importance", "gate",
+            } <= {png.stem.split("-", 1)[1] for png in pngs}  # fmt: skip
     assert page(drawn).count("data:image/png") == len(pngs)
     for png in pngs:
         with Image.open(png) as image:
@@ -179,6 +180,8 @@ def test_a_run_with_nothing_to_rank_gets_a_page_and_no_run_gets_an_error(tmp_pat
     simulated_runs.stored(tmp_path, {"lda": "unfinished"}, data=data, models=["lda"])
     assert leafboard("report", tmp_path).exit_code == 0
     assert "No candidate could be ranked" in page(tmp_path)
+    (tmp_path / "records" / "dataset-1.npz").write_text("cut short")
+    assert "dataset-1.npz is damaged" in leafboard("report", tmp_path).stderr
 
 
 def test_a_new_run_removes_the_old_report_and_nothing_of_the_users(drawn, tmp_path):

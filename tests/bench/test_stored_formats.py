@@ -15,5 +15,11 @@ def test_a_run_of_format_1():
     assert board["ccr"][0] == pytest.approx(0.51937984)
 
 
+def test_a_run_of_format_2():
+    result = leafboard.Result.read(STORED / "run-2")
+    assert [len(p.axis) for p in result.standings[0].truth.spectra.values()] == [200, 26]
+    assert len(result.figure("importance").axes[0].patches) == 24
+
+
 def test_a_baseline_of_format_1():
     leafboard.assert_accuracy_holds(STORED / "baseline-1.json")

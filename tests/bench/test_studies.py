@@ -7,7 +7,7 @@ import pytest
 
 import leafboard as api
 from command import leafboard
-from leafboard.execute.task import perform
+from leafboard.execute.task import perform, unpack
 from leafboard.plan.trials import make_plan
 from leafboard.study_file import BUILT_IN_STUDIES, resolve
 from leafboard_classifiers.networks import training
@@ -38,7 +38,7 @@ def test_no_test_or_validation_row_reaches_a_fitted_step_or_a_blend(monkeypatch)
         protocol="holdout",
         **study,
     ).trials
-    assert perform(trial.task, trial.data.samples).status == "ok"
+    assert perform(unpack(trial.task), trial.task, trial.data.samples).status == "ok"
 
     rows, held = trained
     fitted, blended, validated = (set(np.nonzero(X)[1]) for X in (Spy.fitted_on, rows.X, held.X))

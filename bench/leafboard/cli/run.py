@@ -78,7 +78,17 @@ def run(
     no_cache: Annotated[
         bool, typer.Option("--no-cache", help="Neither reuse finished trials nor keep them.")
     ] = False,
-    no_report: Annotated[bool, typer.Option("--no-report", help="Draw no figures.")] = False,
+    no_report: Annotated[
+        bool, typer.Option("--no-report", help="Draw no figures and no report.html.")
+    ] = False,
+    explain: Annotated[
+        bool | None,
+        typer.Option(
+            "--explain",
+            help="Also draw what each model looked at. It takes longer.",
+            show_default=False,
+        ),
+    ] = None,
     out: Annotated[
         Path | None, option("DIR", f"Where results go. Default: a folder in {_RESULTS}.")
     ] = None,
@@ -92,6 +102,7 @@ def run(
         from leafboard.plan.trials import make_plan
         from leafboard.report.terminal import console, say
         from leafboard.runner import run_plan
+        from leafboard.store.drawn import PAGE
         from leafboard.study_file import BUILT_IN_STUDIES, resolve
 
         flags["data"], file = split_sources(data or [], flags.pop("study"), BUILT_IN_STUDIES)
@@ -103,7 +114,7 @@ def run(
         plan = make_plan(settings)
         out = options.out or _default_folder(plan)
         result = run_plan(plan, options.model_copy(update={"out": out}))
-        say(f"Results are in {out}\n")
+        say(f"Results are in {out}\n" + f"The report is {out / PAGE}\n" * options.report)
         console().print(result)
     raise typer.Exit(0 if result.ok else 1)
 

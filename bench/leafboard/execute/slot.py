@@ -4,6 +4,7 @@ import os
 import re
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
@@ -43,17 +44,17 @@ class Slot:
 
     def run(self, task: Task, samples: Samples, timeout: float | None) -> Record:
         """The task's record, whatever becomes of the process. The clock starts after imports."""
-        try:
-            new_samples = None if self._holds == samples.fingerprint else samples
-            failure: Record | None = self.call(worker.prepare, task, new_samples)
-            self._holds = samples.fingerprint
-            return failure or self.call(worker.run, task, timeout=timeout)
-        except TimeoutError:
-            record = Record("timeout", [f"stopped at the time limit of {timeout:g} s"])
-        except BrokenProcessPool as error:
-            record = Record("failed", [crash_note(error)])
-        self._stop()
-        return record
+        new_samples = None if self._holds == samples.fingerprint else samples
+        self._holds = samples.fingerprint
+        failure: Record | None = self._attempt(worker.prepare, task, new_samples)
+        record: Record = failure or self._attempt(worker.run, task, timeout=timeout)
+        if record.status != "ok" or not task.explain:
+            return record
+        # A call of its own, so that it cannot cost the trial its result, its time or its memory.
+        found = self._attempt(worker.explain, task, timeout=timeout)
+        if isinstance(found, Record):
+            return replace(record, notes=[*record.notes, f"not explained: {found.notes[0]}"])
+        return replace(record, explanation=found)
 
     def close(self) -> None:
         """Stop the process for good, even in mid-task."""
@@ -78,6 +79,19 @@ class Slot:
                 )
             future = self._executor.submit(function, *arguments)
         return future.result(timeout)
+
+    def _attempt(
+        self, function: Callable[..., Any], *arguments: Any, timeout: float | None = None
+    ) -> Any:
+        """What the function returns, or a record of why it did not."""
+        try:
+            return self.call(function, *arguments, timeout=timeout)
+        except TimeoutError:
+            record = Record("timeout", [f"stopped at the time limit of {timeout:g} s"])
+        except BrokenProcessPool as error:
+            record = Record("failed", [crash_note(error)])
+        self._stop()
+        return record
 
     def _stop(self) -> None:
         with self._lock:

@@ -41,6 +41,7 @@ class Task(NamedTuple):
     seed: int
     train_size: float | None
     reserved: bool = False
+    explain: bool = False
 
 
 def unpack(task: Task) -> CandidateModel:
@@ -50,9 +51,8 @@ def unpack(task: Task) -> CandidateModel:
     return model
 
 
-def perform(task: Task, samples: Samples) -> Record:
-    """Train on rows other than the test rows, and predict those."""
-    model = unpack(task)
+def perform(model: CandidateModel, task: Task, samples: Samples) -> Record:
+    """Train the task's model on rows other than the test rows, and predict those."""
     model.random_state, model.axis = task.seed, samples.axis
     # For plug-ins that draw from the global generators.
     random.seed(task.seed)

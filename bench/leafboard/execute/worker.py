@@ -9,17 +9,22 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 
 from leafboard.execute.task import Samples, Task, describe, perform, unpack
-from leafboard.store.record import Record
+from leafboard.explain.trial import explanation
+from leafboard.store.record import Arrays, Record
+from leafboard_classifiers.candidate import CandidateModel
 
 _WATCH_SECONDS = 0.05
+T = TypeVar("T")
 
 
 class _State:
     samples: Samples
+    model: CandidateModel
     peak_bytes = 0
 
 
@@ -39,19 +44,26 @@ def prepare(task: Task, samples: Samples | None) -> Record | None:
     if samples is not None:
         _State.samples = samples
     outcome = _guarded(lambda: unpack(task))
-    return outcome if isinstance(outcome, Record) else None
+    if isinstance(outcome, Record):
+        return outcome
+    _State.model = outcome
+    return None
 
 
 def run(task: Task) -> Record:
     """Perform a prepared task."""
     _State.peak_bytes = 0
-    record = _guarded(lambda: perform(task, _State.samples))
-    assert isinstance(record, Record)
+    record = _guarded(lambda: perform(_State.model, task, _State.samples))
     peak = max(_State.peak_bytes, psutil.Process().memory_info().rss)
     return replace(record, peak_mb=round(peak / 2**20, 1))
 
 
-def _guarded(work: Callable[[], object]) -> object:
+def explain(task: Task) -> Arrays | Record:
+    """What the model of the task just performed looked at, or a record of the failure."""
+    return _guarded(lambda: explanation(_State.model, task, _State.samples))
+
+
+def _guarded(work: Callable[[], T]) -> T | Record:
     try:
         return work()
     except BaseException as error:  # A plug-in may even call sys.exit.

@@ -54,6 +54,7 @@ class Trial:
     candidate: Candidate
     fold: Fold
     seed: int
+    explain: bool = False
 
     @property
     def row(self) -> tuple[str, str]:
@@ -77,6 +78,7 @@ class Trial:
             self.seed,
             self.candidate.treatment.train_size,
             self.fold.reserved,
+            self.explain,
         )
 
     @cached_property

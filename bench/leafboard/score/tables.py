@@ -88,6 +88,7 @@ def predictions(standings: Standings) -> pd.DataFrame:
             {
                 **_row(outcome),
                 "sample": truth.samples[made.rows],
+                **({} if truth.files is None else {"file": truth.files[made.rows]}),
                 "group": None if truth.groups is None else truth.groups[made.rows],
                 "repeat": trials[made.trial, 0],
                 "fold": trials[made.trial, 1],

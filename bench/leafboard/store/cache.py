@@ -2,6 +2,7 @@
 
 import hashlib
 import platform
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,20 +27,25 @@ def compiled_folder() -> Path:
 
 
 def recall(trial: "Trial", timeout: float | None) -> "Record | None":
-    """The trial's stored record, if there is one that would have met the time limit."""
+    """The trial's stored record, if there is one that would have met the time limit.
+
+    It has an explanation if the trial asks for one, and otherwise none.
+    """
     from leafboard.store.record import Record
 
     path = _path(trial)
     record = None if path is None else Record.read(path)
-    if record is None or timeout is None:
-        return record
+    if record is None or (trial.explain and record.explanation is None):
+        return None
+    record = record if trial.explain else replace(record, explanation=None)
     spent = sum(filter(None, (record.fit_s, record.compile_s, record.predict_s)))
-    return record if spent <= timeout else None
+    return record if timeout is None or spent <= timeout else None
 
 
 def keep(trial: "Trial", record: "Record") -> None:
-    """Store a record, unless the trial did not finish or its model cannot be identified."""
-    if record.status == "ok" and (path := _path(trial)) is not None:
+    """Store a record, unless the trial left something undone or its model cannot be identified."""
+    explained = record.explanation is not None or not trial.explain
+    if record.status == "ok" and explained and (path := _path(trial)) is not None:
         path.parent.mkdir(parents=True, exist_ok=True)
         record.write(path)
 

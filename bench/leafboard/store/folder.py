@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from leafboard.errors import StudyError
 from leafboard.store.drawn import PAGE, Drawn
 from leafboard.store.files import replacing
 from leafboard.store.record import Record
-from leafboard.store.run import FORMAT_VERSION, Run, Truth
+from leafboard.store.run import FORMAT_VERSION, Profile, Run, Truth
 
 TABLES = (
     "leaderboard",
@@ -46,13 +47,8 @@ class RunFolder:
             file.write(json.dumps(run.manifest | home, indent=1, ensure_ascii=False).encode())
         self._records.mkdir(exist_ok=True)
         for index, truth in enumerate(run.truths.values()):
-            arrays: dict[str, Any] = {"y": truth.y, "samples": truth.samples, "units": truth.units}
-            arrays |= {} if truth.groups is None else {"groups": truth.groups}
-            arrays |= {
-                f"test {repeat} {fold}": test for (repeat, fold), test in truth.tests.items()
-            }
             with replacing(self._records / f"dataset-{index}.npz") as file:
-                np.savez_compressed(file, **arrays)
+                np.savez_compressed(file, **_packed(truth))
 
     def add(self, key: str, record: Record) -> None:
         """Store one trial's record."""
@@ -86,12 +82,12 @@ class RunFolder:
         return manifest
 
     def _truth(self, index: int, facts: dict[str, Any]) -> Truth:
-        with np.load(self._records / f"dataset-{index}.npz") as stored:
-            arrays = dict(stored)
-        y, samples, units = (arrays.pop(name) for name in ("y", "samples", "units"))
-        groups = arrays.pop("groups", None)
-        tests = {(int(key.split()[1]), int(key.split()[2])): test for key, test in arrays.items()}
-        return Truth(facts, y, samples, units, groups, tests)
+        path = self._records / f"dataset-{index}.npz"
+        try:
+            with path.open("rb") as file:
+                return _unpacked(facts, dict(np.load(file)))
+        except (EOFError, ValueError, BadZipFile):
+            raise StudyError(f"{path} is damaged. Run the study again to mend it.") from None
 
     def _stored(self, keys: set[str]) -> dict[str, Record]:
         records = {key: Record.read(self._records / f"{key}.npz") for key in keys}
@@ -116,6 +112,27 @@ class RunFolder:
                 f"{self.path} holds the results of another study, which this one would replace. "
                 "Choose another --out, or delete that folder."
             )
+
+
+def _packed(truth: Truth) -> dict[str, Any]:
+    arrays = {name: value for name, value in vars(truth).items() if isinstance(value, np.ndarray)}
+    arrays |= {f"test {repeat} {fold}": test for (repeat, fold), test in truth.tests.items()}
+    for chain, (axis, mean, sd) in truth.spectra.items():
+        arrays[f"spectra {chain}"] = np.vstack([axis, mean, sd])
+    return arrays
+
+
+def _unpacked(facts: dict[str, Any], arrays: dict[str, Any]) -> Truth:
+    tests, spectra = {}, {}
+    for key in list(arrays):
+        kind, _, which = key.partition(" ")
+        if kind == "test":
+            repeat, fold = map(int, which.split())
+            tests[repeat, fold] = arrays.pop(key)
+        elif kind == "spectra":
+            rows = arrays.pop(key)
+            spectra[which] = Profile(rows[0], *np.split(rows[1:], 2))
+    return Truth(facts, groups=arrays.pop("groups", None), tests=tests, spectra=spectra, **arrays)
 
 
 def _keys(manifest: dict[str, Any]) -> set[str]:

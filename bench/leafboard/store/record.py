@@ -7,11 +7,13 @@ from typing import Any, Literal, Self
 from zipfile import BadZipFile
 
 import numpy as np
+from numpy.typing import NDArray
 
 from leafboard.store.files import replacing
 from leafboard_classifiers.arrays import Floats, Ints
 
 Status = Literal["ok", "failed", "timeout", "skipped"]
+Arrays = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ class Record:
         probabilities: Whether the scores are probabilities and not decision values.
         fit_s: Seconds in `fit`, less `compile_s`.
         peak_mb: The most memory that the worker process held, in MiB.
+        explanation: On request, what the model looked at. For spectra and features, the "drops" in
+            accuracy between "edges". For photographs, "heat" maps of the "shown" tests, which
+            "cover" that share of each side, and the "embedded" tests on a "plane".
     """
 
     status: Status
@@ -40,13 +45,17 @@ class Record:
     peak_mb: float | None = None
     parameters: int | None = None
     diagnostics: dict[str, Any] = field(default_factory=dict)
+    explanation: Arrays | None = None
 
     def write(self, path: Path) -> None:
         """Store the record atomically."""
         arrays: dict[str, Any] = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray)}
-        facts = json.dumps({k: v for k, v in vars(self).items() if k not in arrays})
+        facts = {k: v for k, v in vars(self).items() if k not in (*arrays, "explanation")}
+        if self.explanation is not None:
+            arrays |= self.explanation
+            facts["explanation"] = list(self.explanation)
         with replacing(path) as file:
-            np.savez(file, facts=np.bytes_(facts), **arrays)
+            np.savez(file, facts=np.bytes_(json.dumps(facts)), **arrays)
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
@@ -56,4 +65,7 @@ class Record:
                 arrays = dict(np.load(file))
         except (OSError, EOFError, ValueError, BadZipFile):
             return None
-        return cls(**json.loads(arrays.pop("facts").item()), **arrays)
+        facts = json.loads(arrays.pop("facts").item())
+        if "explanation" in facts:
+            facts["explanation"] = {name: arrays.pop(name) for name in facts["explanation"]}
+        return cls(**facts, **arrays)

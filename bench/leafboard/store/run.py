@@ -1,19 +1,28 @@
-"""A run: everything that scoring and reporting need, and none of the spectra."""
+"""A run: everything that scoring and reporting need, and no sample's spectrum."""
 
 import platform
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import psutil
 
 from leafboard.store.identity import library_versions
 from leafboard.store.record import Record
-from leafboard_classifiers.arrays import Ints, Labels
+from leafboard_classifiers.arrays import Floats, Ints, Labels, Numbers
 
 if TYPE_CHECKING:
     from leafboard.plan.trials import Plan, SplitDataset
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+
+class Profile(NamedTuple):
+    """Band positions (bands,), and each class's mean and standard deviation (classes, bands)."""
+
+    axis: Floats
+    mean: Floats
+    sd: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +35,10 @@ class Truth:
         samples: Each sample's position in its source.
         units: Equal for samples that share a group or are identical, and so are not independent.
         tests: The test rows of each (repeat, fold).
+        files: Each photograph's name.
+        features: The columns' names, where they lie on no axis.
+        thumbnails: The photographs that got a Grad-CAM, shape (shown, side, side, 3).
+        spectra: The profile after each preprocessing chain, and under "" before any.
     """
 
     facts: dict[str, Any]
@@ -34,6 +47,10 @@ class Truth:
     units: Ints
     groups: Labels | None
     tests: dict[tuple[int, int], Ints]
+    files: Labels | None = None
+    features: Labels | None = None
+    thumbnails: Numbers | None = None
+    spectra: dict[str, Profile] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -99,7 +116,11 @@ def _truth(data: "SplitDataset") -> Truth:
         "audit": data.audit,
     }
     tests = {(fold.repeat, fold.number): fold.test for fold in data.folds}
-    return Truth(facts, data.samples.y, dataset.samples, data.units, dataset.groups, tests)
+    files = None if dataset.photos is None else np.array([photo.name for photo in dataset.photos])
+    features = np.array(dataset.features) if dataset.features else None
+    return Truth(
+        facts, data.samples.y, dataset.samples, data.units, dataset.groups, tests, files, features
+    )
 
 
 def _machine() -> dict[str, Any]:

@@ -20,6 +20,7 @@ from leafboard.report.figures.style import MUTED, fitted
 DPI = 200
 _MARGIN = 0.12
 _LEAST_WIDTH = 4.2
+Pair = tuple[float, float]
 
 
 class Chart(NamedTuple):
@@ -44,12 +45,11 @@ class Canvas:
         """New axes."""
         return self.figure.add_axes((left, -top - height, width, height))
 
-    def grid(
-        self, count: int, columns: int, size: tuple[float, float], gaps: tuple[float, float]
-    ) -> list[Axes]:
+    def grid(self, count: int, columns: int, size: Pair, gaps: Pair, top: float = 0) -> list[Axes]:
         """`count` panels of one size, row by row."""
         across, down = size[0] + gaps[0], size[1] + gaps[1]
-        return [self.panel(*size, i % columns * across, i // columns * down) for i in range(count)]
+        places = [(i % columns * across, top + i // columns * down) for i in range(count)]
+        return [self.panel(*size, *place) for place in places]
 
     def finish(
         self, heading: str, subject: str, caption: str, legend: Sequence[Artist] = ()

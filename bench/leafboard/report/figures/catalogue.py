@@ -10,7 +10,18 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 
-from leafboard.report.figures import across, classes, cost, learning, ranking, roc, sweeps
+from leafboard.report.figures import (
+    across,
+    bands,
+    classes,
+    cost,
+    learning,
+    photographs,
+    ranking,
+    roc,
+    spectra,
+    sweeps,
+)
 from leafboard.report.figures.canvas import DPI, Chart
 from leafboard.report.figures.sheet import Sheet
 from leafboard.report.figures.style import theme
@@ -25,6 +36,11 @@ OF_A_DATASET: dict[str, Callable[[Sheet], Chart | None]] = {
     "recall": classes.recall,
     "roc": roc.overall,
     "roc-classes": roc.by_class,
+    "spectra": spectra.spectra,
+    "importance": bands.importance,
+    "gate": bands.gate,
+    "grad-cam": photographs.grad_cam,
+    "t-sne": photographs.t_sne,
     "training": learning.training,
     "convergence": learning.convergence,
 }
@@ -54,5 +70,6 @@ def rendered(figure: Figure, path: Path) -> bytes:
 
 def _names(sheet: Sheet) -> Iterator[str]:
     yield from (sheet.truth.name, *sheet.truth.classes)
+    yield from () if sheet.truth.features is None else sheet.truth.features
     for outcome in sheet.ranked:
         yield from (outcome.name, outcome.row["family"], str(outcome.row["settings"]))

@@ -32,6 +32,11 @@ class Sheet:
         return self.standings.truth
 
     @property
+    def title(self) -> str:
+        """The dataset's name, cut to a line."""
+        return fitted([self.truth.name], 60, 1)[0]
+
+    @property
     def ranked(self) -> list[Outcome]:
         """The outcomes that rank, best first. Only these are drawn."""
         return [self.standings.ok[name] for name in self.standings.ranks]
@@ -57,8 +62,7 @@ class Sheet:
         """The line under a title. It says so if only the best `drawn` are there."""
         of = of or len(self.standings.ranks)
         part = f"; the best {drawn} of {of}" if 0 < drawn < of else ""
-        name = fitted([self.truth.name], 60, 1)[0]
-        return f"{name}, {describe_protocol(self.truth.facts)}{part}"
+        return f"{self.title}, {describe_protocol(self.truth.facts)}{part}"
 
     def reported(self, key: str) -> dict[str, list[Floats]]:
         """Each trial's list of numbers under `key`, for the candidates that always give one."""

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import textwrap
 import warnings
 from collections import Counter
@@ -148,11 +149,18 @@ def pitch(labels: Sequence[str], least: float = 0.22) -> float:
     return max(least, 0.05 + 0.125 * max(label.count("\n") + 1 for label in labels))
 
 
+class _Wrapper(textwrap.TextWrapper):
+    """Also breaks after an underscore, a comma or a bracket, as the names of columns need."""
+
+    wordsep_re = re.compile(r"(\s+|(?<=[_,(/-])(?![_\d]))")
+
+
 def _fitted(name: str, width: int, lines: int) -> str:
     # Chinese and Japanese characters are twice as wide.
     width = max(1, round(width * len(name) / max(cell_len(name), 1)))
-    wrapped, kept = textwrap.wrap(name, width), min(len(name), width * lines - 1) // 2
+    wrap = _Wrapper(width).wrap
+    wrapped, kept = wrap(name), min(len(name), width * lines - 1) // 2
     while len(wrapped) > lines and kept:
-        wrapped = textwrap.wrap(f"{name[:kept].rstrip()}…{name[-kept:].lstrip()}", width)
+        wrapped = wrap(f"{name[:kept].rstrip()}…{name[-kept:].lstrip()}")
         kept -= 1
     return "\n".join(wrapped)

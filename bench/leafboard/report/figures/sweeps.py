@@ -63,7 +63,7 @@ def swept(rows: list[dict[str, Any]]) -> dict[str, Lines]:
 
 
 def _traits(row: dict[str, Any]) -> dict[str, str]:
-    values = {name: row[name] for name in Treatment._fields} | row["settings"]
+    values = {name: row.get(name) for name in Treatment._fields} | row["settings"]
     return {name: "none" if value in (None, "") else str(value) for name, value in values.items()}
 
 

@@ -36,17 +36,17 @@ def escaped(text: str) -> str:
 def latex_table(sheet: Sheet) -> str:
     """The ranked candidates, for the booktabs package."""
     metric, board = sheet.standings.metric, sheet.board.dropna(subset="rank")
-    others = [name for name in _BESIDE if name != metric and board[name].notna().any()]
+    others = [name for name in _BESIDE if name != metric and board[name].notna().any()][-2:]
     header = ["", "Candidate", METRIC_NAMES[metric], r"95\% interval"]
     header += [*(METRIC_NAMES[name] for name in others), "Fit"]
-    rows = []
+    rows, wraps = [], board["candidate"].str.len().max() > _LONGEST_UNWRAPPED
     for row in board.to_dict("records"):
         value, low, high = (_number(metric, row[metric + end]) for end in ("", "_low", "_high"))
         name = escaped(row["candidate"]) + r"$^{\ast}$" * (row["candidate"] in sheet.starred)
+        name = re.sub(r"(?<=[(,])(?=\w)", r"\\allowbreak ", name) if wraps else name
         score = [rf"\textbf{{{value}}}" if row["rank"] == 1 else value, low and f"{low} to {high}"]
         rates = [_number(other, row[other]) for other in others]
         rows.append([str(row["rank"]), name, *score, *rates, escaped(seconds(row["fit_s"]))])
-    wraps = board["candidate"].str.len().max() > _LONGEST_UNWRAPPED
     names = r">{\raggedright}p{0.3\linewidth}" if wraps else "l"
     caption = escaped(
         f"Classifiers on {sheet.truth.name}, tested on {describe_protocol(sheet.truth.facts)}."
@@ -55,7 +55,7 @@ def latex_table(sheet: Sheet) -> str:
     caption += r" $^{\ast}$Cannot be told from the best at the 5\% level." * bool(sheet.starred)
     lines = [
         r"\begin{table}",
-        r"  \centering\small",
+        r"  \centering\small\setlength{\tabcolsep}{4pt}",
         rf"  \caption{{{caption}}}",
         rf"  \begin{{tabular}}{{r{names}{'r' * (len(header) - 2)}}}",
         r"    \toprule",

@@ -46,11 +46,9 @@ def _data(sheets: list[Sheet], study: dict[str, Any]) -> Iterator[str]:
     for sheet in sheets:
         facts = sheet.truth.facts
         size = describe_dataset(facts).removeprefix(f"{facts['name']}: ")
-        simulated = any("simulated" in note.lower() for note in facts["notes"])
-        yield (
-            f"The {'simulated ' * simulated}dataset {facts['name']} ({size}) was tested on "
-            f"{describe_protocol(facts)}."
-        )
+        yield f"The dataset {facts['name']} ({size}) was tested on {describe_protocol(facts)}."
+        if facts["protocol"] == "fixed-test":
+            yield "Each fit was validated on one of those folds and trained on the others."
         if cut := facts["audit"]["groups_cut_by_split"]:
             yield f"That split has {counted(len(cut), 'group')} on both sides."
     for name, members in study["merge"].items():
@@ -59,11 +57,13 @@ def _data(sheets: list[Sheet], study: dict[str, Any]) -> Iterator[str]:
 
 def _treatments(rows: list[dict[str, Any]]) -> Iterator[str]:
     def used(key: str) -> list[Any]:
-        return list(dict.fromkeys(row[key] for row in rows))
+        return list(dict.fromkeys(row.get(key) for row in rows))
 
     if any(chains := used("preprocess")):
         named = [chain.replace(",", " + ") or "none" for chain in chains]
         yield f"The preprocessing was {' or '.join(named)}."
+    if any(backbones := used("backbone")):
+        yield f"Photographs were read by the pretrained backbone {' or '.join(backbones)}."
     if any(blends := used("augment")):
         counts = " or ".join(map(str, blends))
         yield f"For each training sample, {counts} blends with another of its class were added."
