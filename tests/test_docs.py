@@ -24,6 +24,7 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path):
         assert (page.parent / target).exists()
     leaves = simulated.table().rename(columns={"label": "treatment", "group": "plant"})
     leaves.to_csv(tmp_path / "leaves.csv", index=False)
+    simulated.photographs(tmp_path / "photos")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if named := re.match(r"# (\S+\.\w+)\n", code):
             (tmp_path / named[1]).write_text(code)
