@@ -1,6 +1,9 @@
 """Train one candidate on the samples of one dataset."""
 
 import pickle
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -41,10 +44,24 @@ def train(
     estimator.random_state, estimator.axis = about["seed"], samples.axis
     region = learn_region(X, y, groups, np.random.default_rng(about["seed"]))
     means = np.array([X[y == code].mean(axis=0) for code in np.unique(y)[:_CHECKS]])
-    estimator.fit(X, samples.classes[y], groups)
+    with _seeded(about["seed"]):
+        estimator.fit(X, samples.classes[y], groups)
     trained = Trained(about, samples.classes, inputs, estimator, region)
     answers = trained.answer(means)
     # A plug-in may answer at random, and then no answer can be held against it.
     return trained._replace(
         check=(means, answers) if answers.agree(trained.answer(means)) else None
     )
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """Seed the global generators for plug-ins that draw from them, then give the caller's back."""
+    python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        random.setstate(python)
+        np.random.set_state(numpy)  # noqa: NPY002
