@@ -66,9 +66,9 @@ def main(wheel: str) -> None:
         labels += [name] * len(drawn)
         groups += [f"{name} {field}" for field in fields[drawn]]
     # The instrument's four spectrometers overlap, so its wavelengths step back three times.
-    order = np.argsort(wavelengths)
-    X = cube.reshape(-1, len(order))[pixels][:, order]
-    np.savez_compressed(TARGET, X=X, axis=wavelengths[order], labels=labels, groups=groups)
+    # They stay in that order, which lets a model read the scene's cube, where they are unnamed.
+    X = cube.reshape(-1, len(wavelengths))[pixels]
+    np.savez_compressed(TARGET, X=X, axis=wavelengths, labels=labels, groups=groups)
 
 
 if __name__ == "__main__":

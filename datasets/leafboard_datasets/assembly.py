@@ -42,6 +42,7 @@ def assemble(
         notes=(_taken(table, roles, features, others), *notes, *_lost_classes(labels, kept)),
         features=tuple(map(table.title, features.columns)) if features.axis is None else (),
         photos=None if table.photos is None else table.photos[kept],
+        source_axis=None if features.axis is None else features.axis[np.argsort(features.columns)],
     )
 
 

@@ -27,6 +27,7 @@ class Dataset:
         axis: Each band's position, ascending. None for named features with no axis.
         notes: What the loader took, left out or repaired, a sentence each.
         features: The columns' names, where they lie on no axis.
+        source_axis: The axis in the order of the source's columns.
         photos: Each sample's `Photo`, whose pixels `np.asarray` reads from its file.
     """
 
@@ -40,6 +41,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     features: tuple[str, ...] = ()
     photos: NDArray[np.object_] | None = None
+    source_axis: NDArray[np.float64] | None = None
 
     @cached_property
     def classes(self) -> dict[str, int]:

@@ -71,7 +71,9 @@ def load(
         dataset = _as_loaded(source, label, group, split, bands, labelled)
     elif isinstance(source, str | os.PathLike):
         roles = {"label": label, "group": group, "split": split}
-        table = _read(source, {k: v for k, v in roles.items() if isinstance(v, str)}, sheet, how)
+        table = read_table(
+            source, {k: v for k, v in roles.items() if isinstance(v, str)}, sheet, how
+        )
         dataset = assemble(table, label, group, split, bands, labelled)
     elif isinstance(source, pd.DataFrame):
         dataset = assemble(from_frame(source), label, group, split, bands, labelled)
@@ -83,9 +85,10 @@ def load(
     return dataset if classes is None else keep_classes(dataset, classes)
 
 
-def _read(
+def read_table(
     source: str | os.PathLike[str], roles: dict[str, str], sheet: str | None, how: Sampling
 ) -> Table:
+    """The table of a path or a built-in name. `roles` names its label, group and split columns."""
     if isinstance(source, str) and source in BUILT_IN:
         check_unused(source, sheet, how)
         return read_built_in(source)

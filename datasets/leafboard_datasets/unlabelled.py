@@ -15,7 +15,7 @@ from leafboard_datasets.cubes.strips import Strips
 from leafboard_datasets.dataset import Dataset
 from leafboard_datasets.errors import DataError
 from leafboard_datasets.in_memory import from_array, from_frame, from_spectra
-from leafboard_datasets.loading import _read
+from leafboard_datasets.loading import read_table
 from leafboard_datasets.sources import check_unused
 from leafboard_datasets.table import Table
 from leafboard_datasets.variables import is_real
@@ -31,7 +31,7 @@ def open_unlabelled(
     if isinstance(source, str | os.PathLike):
         cube = cube_at(Path(source).expanduser(), sheet)
         if cube is None:
-            return _read(source, roles, sheet, how)
+            return read_table(source, roles, sheet, how)
     elif isinstance(source, np.ndarray) and source.ndim == 3 and source.size and is_real(source):
         masked = isinstance(source, np.ma.MaskedArray)
         cube = Cube(Path("X"), np.ma.filled(source.astype(float), np.nan) if masked else source)

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.io import loadmat
 from spectral.io import envi
 
 import simulated
@@ -57,6 +58,13 @@ def test_the_map_opens_in_spectral_and_the_picture_shows_it(model):
     places = [np.nonzero((picture == colour).all(axis=2))[1] for colour in colours]
     assert np.argsort([np.median(x) for x in places]).tolist() == [1, 2, 0]
     assert max(x.min() for x in places) < np.quantile(places[1], 0.05)  # Each is in the legend.
+
+
+def test_the_built_in_pixels_map_indian_pines_whose_bands_are_unnamed(shared):
+    table = fit("indian-pines", model="svm").predict(shared / "cubes" / "indian_pines.mat")
+    truth = loadmat(shared / "cubes" / "indian_pines_gt.mat")["indian_pines_gt"].ravel()
+    assert (table["predicted"][truth == 14] == "Woods").mean() > 0.95
+    assert table["far"][np.isin(truth, [2, 3, 5, 6, 10, 11, 12, 14])].mean() < 0.01
 
 
 def test_strips_give_the_samples_that_training_would_take(model):

@@ -55,6 +55,13 @@ def test_numbered_bands_are_never_resampled():
         model.predict(NEW.to_numpy())
 
 
+def test_an_array_may_follow_the_training_tables_columns_or_ascend():
+    model = fit(OLD.iloc[:, ::-1].assign(**{"400": OLD["400"] + 0.1}), model="pls-da")
+    new = NEW.assign(**{"400": NEW["400"] + 0.1})
+    for data in (new.iloc[:, ::-1].to_numpy(), new.to_numpy()):
+        np.testing.assert_array_equal(scores(model.predict(data)), scores(model.predict(new)))
+
+
 def test_a_first_range_step_frees_new_data_of_the_other_bands():
     model = fit(OLD, model="pls-da", preprocess="range:450:650,snv")
     expected = scores(model.predict(NEW))

@@ -153,7 +153,8 @@ def _data(study: Study, candidate: Candidate) -> tuple[SplitDataset, Inputs]:
     data = split_dataset(cropped(whole, candidate), study, _NOTHING_HELD_OUT)
     for reason in assemble_plan(study, [data], [candidate]).skipped.values():
         raise StudyError(f"{candidate.name} cannot be trained on {whole.name}: it {reason}.")
-    return data, Inputs(data.dataset.axis, whole.axis, whole.features)
+    source_axis = whole.axis if whole.source_axis is None else whole.source_axis
+    return data, Inputs(data.dataset.axis, source_axis, whole.features)
 
 
 def _about(study: Study, candidate: Candidate, dataset: Dataset) -> dict[str, Any]:
