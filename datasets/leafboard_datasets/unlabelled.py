@@ -13,7 +13,6 @@ from leafboard_datasets.cubes.files import cube_at
 from leafboard_datasets.cubes.sampling import Sampling
 from leafboard_datasets.cubes.strips import Strips
 from leafboard_datasets.dataset import Dataset
-from leafboard_datasets.errors import DataError
 from leafboard_datasets.in_memory import from_array, from_frame, from_spectra
 from leafboard_datasets.loading import read_table
 from leafboard_datasets.sources import check_unused
@@ -40,9 +39,7 @@ def open_unlabelled(
         if isinstance(source, Dataset):
             return _from_dataset(source)
         return from_frame(source) if isinstance(source, pd.DataFrame) else from_array(source)
-    if bands is not None:
-        raise DataError(f"--bands is for tables. The model picks its bands from {cube.path.name}.")
-    return Strips(cube, how)
+    return Strips(cube, how, bands)
 
 
 def _from_dataset(dataset: Dataset) -> Table:

@@ -90,6 +90,13 @@ def test_an_array_is_a_cube_and_a_mapped_one_keeps_its_changes(model, order):
     np.testing.assert_array_equal(codes.reshape(7, 12) + 1, STRIPES)
 
 
+def test_numbered_bands_are_chosen_as_in_training():
+    np.save("scene.npy", CUBE)
+    np.save("scene_gt.npy", STRIPES)
+    table = fit("scene.npy", model="pls-da", bands="3:30").predict("scene.npy", bands="3:30")
+    assert table["predicted"].tolist() == STRIPES.ravel().tolist()
+
+
 @pytest.mark.parametrize("name", ["p-map.png", "p-map.hdr", "p-map.img"])
 def test_a_map_never_replaces_anothers_file(model, name):
     Path(name).write_text("mine")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from leafboard_datasets.cubes.calibration import Calibrated
@@ -11,6 +12,8 @@ from leafboard_datasets.cubes.cube import Cube
 from leafboard_datasets.cubes.masks import read_regions, whole_image
 from leafboard_datasets.cubes.sampling import Sampling, check_pixels, good_bands, ndvi, whole_tiles
 from leafboard_datasets.errors import DataError
+from leafboard_datasets.features import choose_features
+from leafboard_datasets.in_memory import from_spectra
 
 _CELLS_AT_ONCE = 1_000_000
 
@@ -33,10 +36,13 @@ class Strips:
         shape: The grid's rows and columns.
     """
 
-    def __init__(self, cube: Cube, how: Sampling) -> None:
+    def __init__(self, cube: Cube, how: Sampling, bands: str | None) -> None:
         check_pixels(cube)
         self.cube, self.side = cube, how.patch or 1
         self.axis, self._bands = good_bands(cube)
+        if bands is not None:
+            kept = _in_range(cube, self.axis, bands)
+            self.axis, self._bands = self.axis[kept], self._bands[kept]
         self.shape = (cube.values.shape[0] // self.side, cube.values.shape[1] // self.side)
         if not all(self.shape):
             raise DataError(f"{cube.path.name} is smaller than one patch. Lower --patch.")
@@ -73,3 +79,9 @@ class Strips:
         rows, columns = np.nonzero(tiles)
         numbers = (rows + spans[0][0]) * self.shape[1] + columns + spans[1][0]
         return Strip(numbers, values[rows, columns].take(self._bands, axis=1))
+
+
+def _in_range(cube: Cube, axis: NDArray[np.float64], bands: str) -> list[int]:
+    """The bands that "FIRST:LAST" picks in training, where the cube is a table."""
+    table = from_spectra(cube.path.name, pd.DataFrame(), np.zeros((1, len(axis))), axis)
+    return choose_features(table, bands, taken=()).columns
