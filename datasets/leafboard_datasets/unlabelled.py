@@ -45,7 +45,11 @@ def open_unlabelled(
 def _from_dataset(dataset: Dataset) -> Table:
     known = {"label": dataset.labels, "group": dataset.groups}
     facts = pd.DataFrame({name: values for name, values in known.items() if values is not None})
-    if dataset.axis is None:
+    if dataset.photos is not None:
+        names = [photo.name for photo in dataset.photos]
+        table = from_frame(facts.assign(path=names), dataset.name)
+        table = replace(table, photos=dataset.photos, place=names.__getitem__)
+    elif dataset.axis is None:
         values = pd.DataFrame(dataset.X, columns=list(dataset.features))
         table = from_frame(pd.concat([facts, values], axis=1), dataset.name)
     else:

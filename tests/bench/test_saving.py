@@ -16,7 +16,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import simulated
 from command import PLUG_INS, leafboard
@@ -104,6 +104,14 @@ def test_scikit_learns_compound_estimators_need_no_trust():
     model = fit(X, Y, model=VotingClassifier(list(members.items())), preprocess=steps)
     assert model.save("m") == []
     assert load_model("m").predict(X_NEW).equals(model.predict(X_NEW))
+
+
+def test_a_step_that_works_in_place_is_applied_once():
+    in_place, copying = (
+        fit(X, Y, model="lda", preprocess=StandardScaler(copy=copy)).predict(X_NEW)
+        for copy in (False, True)
+    )
+    assert in_place.equals(copying)
 
 
 def test_a_plug_in_is_imported_only_once_trusted_and_may_have_moved(leaves):

@@ -40,6 +40,10 @@ def fit(
     validation: Annotated[
         float | None, option("SHARE", "For models that validate. Default: 0.1.")
     ] = None,
+    backbone: Annotated[
+        str | None, option("NAME[:SIZE]", "For photographs: the pretrained network.")
+    ] = None,
+    weights: common.Weights = None,
     seed: Annotated[int | None, option("N", "Seeds the model. Default: 0.")] = None,
 ) -> None:
     """Train one classifier on all the data, and save it with its preprocessing.
@@ -81,6 +85,10 @@ def predict(
     dark: common.Dark = None,
     patch: common.Patch = None,
     vegetation: common.Vegetation = None,
+    weights: Annotated[
+        Path | None,
+        option("FILE", "For photographs: the backbone's weights, offline.", "--weights"),
+    ] = None,
 ) -> None:
     """Classify new samples with a saved model, or map a cube."""
     flags = dict(locals())

@@ -100,7 +100,7 @@ def decoded(archive: ZipFile, trusted: Sequence[str]) -> Trained:
         return trained
     check = decode.each(stored["check"])
     X, answers = check.pop("X"), Answers(**check)
-    if not answers.agree(trained.answer(X)):
+    if not answers.agree(trained.answer(X.copy())):
         raise ValueError("it no longer gives the answers that it gave when it was saved")
     return trained._replace(check=(X, answers))
 

@@ -13,19 +13,20 @@ from numpy.typing import ArrayLike
 
 from leafboard.api import Column, File, _either
 from leafboard.errors import StudyError
-from leafboard.execute.task import describe
+from leafboard.execute.task import Samples, describe
+from leafboard.featurise.inputs import Featuriser
 from leafboard.plan.candidates import Candidate, candidates
 from leafboard.plan.folds import Fold
-from leafboard.plan.refusals import refuse_unfit
-from leafboard.plan.trials import SplitDataset, assemble_plan, split_dataset
+from leafboard.plan.refusals import refuse_unfit, skip_reason
+from leafboard.plan.trials import split_dataset
 from leafboard.report.terminal import counted, listed, say
 from leafboard.saved import outputs, rehearsal
 from leafboard.saved.foreign import trust_flags
 from leafboard.saved.model import Model
 from leafboard.saved.novelty import spread_over_classes
-from leafboard.saved.trained import Inputs
+from leafboard.saved.trained import Inputs, Trained
 from leafboard.saved.training import cropped, train
-from leafboard.study import Study
+from leafboard.study import Options, Study
 from leafboard_classifiers.registry import BUILT_IN
 from leafboard_datasets import Dataset
 
@@ -57,6 +58,8 @@ def fit(
     preprocess: Any = None,
     augment: int | None = None,
     validation: float | None = None,
+    backbone: str | None = None,
+    weights: File = None,
     seed: int | None = None,
     out: File = None,
     progress: bool = True,
@@ -91,34 +94,19 @@ def fit(
 def fit_study(study: Study, out: str | os.PathLike[str] | None, progress: bool) -> Model:
     """The model of a study that has one dataset and one candidate."""
     tell = say if progress else lambda *_: None
-    candidate = _only_candidate(study)
-    name = candidate.entry.name
     if out is not None:
         outputs.claim_model(Path(out).expanduser())
-    rehearsal.check_settings(name, pickle.loads(candidate.pickled))
-    data, inputs = _data(study, candidate)
-    for note in data.dataset.notes:
-        tell(f"{data.dataset.name}: {note}")
-    train_on = partial(
-        train, candidate, data.samples, inputs, _about(study, candidate, data.dataset)
-    )
-    # The test suite saves every built-in classifier, so those need no trying.
-    proven = candidate.source in [entry.name for entry in BUILT_IN]
-    if not proven:
-        few = rehearsal.ROWS_PER_CLASS * len(data.samples.classes)
-        rows = spread_over_classes(data.samples.y, few, np.random.default_rng(0))
-        rehearsal.rehearse(name, lambda: train_on(rows))
-    tell(f"Training {name} on {counted(len(data.samples.y), 'sample')}.")
-    try:
-        trained = train_on(slice(None))
-        notes = trained.estimator.diagnostics()["notes"]
-    except Exception as error:
-        raise TrainingError(f"{name} failed: {describe(error)}") from error
-    if not proven:
-        rehearsal.check_round_trip(name, trained)
-    for note in notes:
-        tell(f"{name}: {note}")
+    dataset = _dataset(study)
+    candidate = _only_candidate(study, dataset)
+    rehearsal.check_settings(candidate.name, pickle.loads(candidate.pickled))
+    for note in dataset.notes:
+        tell(f"{dataset.name}: {note}")
+    tell(f"Training {candidate.name} on {counted(len(dataset.X), 'sample')}.")
+    samples, inputs = _prepared(study, candidate, dataset, progress)
+    trained = _trained(candidate, samples, inputs, _about(study, candidate, dataset))
     model = Model(trained)
+    for note in trained.estimator.diagnostics()["notes"]:
+        tell(f"{candidate.name}: {note}")
     if out is not None:
         plug_ins = model.save(out)
         tell(f"The model is in {out}")
@@ -127,34 +115,64 @@ def fit_study(study: Study, out: str | os.PathLike[str] | None, progress: bool) 
     return model
 
 
-def _only_candidate(study: Study) -> Candidate:
-    chosen = candidates(study)
+def _dataset(study: Study) -> Dataset:
+    [source] = study.data
+    # A row counts even where its cell of an unused split is empty.
+    unused = study.split is None and not isinstance(source, Dataset)
+    dataset = (study.model_copy(update={"split": "none"}) if unused else study).load(source)
+    if len(dataset.classes) < 2:
+        raise StudyError(f"{dataset.name} has only one class. Check --label and --classes.")
+    if twice := [name for name, count in Counter(dataset.features).items() if count > 1]:
+        raise StudyError(
+            f'{dataset.name} has several columns called "{twice[0]}", which predict could not '
+            "tell apart. Rename all but one."
+        )
+    return dataset
+
+
+def _only_candidate(study: Study, dataset: Dataset) -> Candidate:
+    chosen = candidates(study, dataset.photos is not None)
     if len(chosen) > 1:
         raise StudyError(
             f"fit trains one model, and this asks for {listed([c.name for c in chosen], 6)}. "
             "Compare them with `leafboard run`, then name one."
         )
+    if reason := skip_reason(chosen[0], dataset):
+        raise StudyError(f"{chosen[0].name} cannot be trained on {dataset.name}: it {reason}.")
+    refuse_unfit(dataset, _NOTHING_HELD_OUT, chosen, study)
     return chosen[0]
 
 
-def _data(study: Study, candidate: Candidate) -> tuple[SplitDataset, Inputs]:
-    # A row counts even where its cell of an unused split is empty.
-    [source] = study.data
-    unused = study.split is None and not isinstance(source, Dataset)
-    whole = (study.model_copy(update={"split": "none"}) if unused else study).load(source)
-    if len(whole.classes) < 2:
-        raise StudyError(f"{whole.name} has only one class. Check --label and --classes.")
-    if twice := [name for name, count in Counter(whole.features).items() if count > 1]:
-        raise StudyError(
-            f'{whole.name} has several columns called "{twice[0]}", which predict could not tell '
-            "apart. Rename all but one."
-        )
-    refuse_unfit(whole, _NOTHING_HELD_OUT, [candidate], study)
-    data = split_dataset(cropped(whole, candidate), study, _NOTHING_HELD_OUT)
-    for reason in assemble_plan(study, [data], [candidate]).skipped.values():
-        raise StudyError(f"{candidate.name} cannot be trained on {whole.name}: it {reason}.")
-    source_axis = whole.axis if whole.source_axis is None else whole.source_axis
-    return data, Inputs(data.dataset.axis, source_axis, whole.features)
+def _prepared(
+    study: Study, candidate: Candidate, dataset: Dataset, progress: bool
+) -> tuple[Samples, Inputs]:
+    """What the candidate trains on, and what new data will have to be."""
+    samples = split_dataset(used := cropped(dataset, candidate), study, _NOTHING_HELD_OUT).samples
+    if dataset.photos is None or (backbone := candidate.backbone) is None:
+        source_axis = dataset.axis if dataset.source_axis is None else dataset.source_axis
+        return samples, Inputs(used.axis, source_axis, dataset.features)
+    X = Featuriser(Options.of(progress=progress)).inputs(dataset.photos, backbone, candidate.input)
+    inputs = Inputs(None, None, (), str(backbone), backbone.digest(), candidate.input)
+    return samples._replace(X=X), inputs
+
+
+def _trained(
+    candidate: Candidate, samples: Samples, inputs: Inputs, about: dict[str, Any]
+) -> Trained:
+    train_on, name = partial(train, candidate, samples, inputs, about), candidate.name
+    # The test suite saves every built-in classifier, so those need no trying.
+    proven = candidate.source in [entry.name for entry in BUILT_IN]
+    if not proven:
+        few = rehearsal.ROWS_PER_CLASS * len(samples.classes)
+        rows = spread_over_classes(samples.y, few, np.random.default_rng(0))
+        rehearsal.rehearse(name, lambda: train_on(rows))
+    try:
+        trained = train_on(np.arange(len(samples.y)))
+    except Exception as error:
+        raise TrainingError(f"{name} failed: {describe(error)}") from error
+    if not proven:
+        rehearsal.check_round_trip(name, trained)
+    return trained
 
 
 def _about(study: Study, candidate: Candidate, dataset: Dataset) -> dict[str, Any]:

@@ -67,6 +67,7 @@ class Model:
         dark: File | None = None,
         patch: int | None = None,
         vegetation: float | None = None,
+        weights: File | None = None,
         progress: bool = True,
     ) -> pd.DataFrame:
         """Classify new samples. They need no labels, and may lie on another band axis.
@@ -75,6 +76,7 @@ class Model:
             data: Anything that `leafboard.compare` reads, or an array (rows, columns, bands).
             out: A CSV file for the table. A cube's class map is written beside it.
             scale: Multiply the values by this first, such as 100 for fractions to percent.
+            weights: For photographs, a local file of the backbone's weights, the same as in `fit`.
             progress: Say what was read, assumed and flagged, on standard error.
 
         The other arguments are those of `leafboard.compare`.
@@ -86,38 +88,57 @@ class Model:
         Raises:
             ValueError: The data does not suit the model, or `out` would replace another's file.
         """
-        if scale is not None and not 0 < scale < math.inf:
-            raise StudyError(f"--scale is a factor above 0, such as 100, not {scale}.")
-        inputs = (data, mask, white, dark)
+        self._check_options(scale, bands, weights)
+        inputs = (data, mask, white, dark, weights)
         if out is not None:
             outputs.claim_table(out := Path(out).expanduser(), inputs)
-        mask, white, dark = (Path(file).expanduser() if file else None for file in inputs[1:])
+        mask, white, dark, weights = (Path(f).expanduser() if f else None for f in inputs[1:])
         how = Sampling(mask, white, dark, patch, vegetation)
         source = open_unlabelled(data, self.about["roles"], bands, sheet, how)
         if isinstance(source, Strips):
-            files = out and outputs.claim_map(out, inputs)
-            table, notes = predict_pixels(self._trained, source, scale)
+            files = None if out is None else outputs.claim_map(out, inputs)
+            table, notes = self._map(source, scale, files)
+        elif self._trained.inputs.backbone:
+            from leafboard.saved.photos import predict_photos
+
+            table, notes = predict_photos(self._trained, source, weights, progress)
         else:
             table, notes = predict_rows(self._trained, source, bands, scale)
         if isinstance(data, pd.DataFrame):
             table.index = data.index
         if out is not None:
-            out.parent.mkdir(parents=True, exist_ok=True)
             outputs.write_table(table, out)
             notes.append(f"The predictions are in {out}")
-        if isinstance(source, Strips) and files:
-            from leafboard.saved.map_picture import draw_map
-
-            class_map = ClassMap.of(table, source)
-            class_map.write_envi(files.header, files.data, source.cube.placement)
-            draw_map(class_map, f"{source.cube.path.name} by {self.about['model']}", files.picture)
-            notes.append(f"The class map is in {files.picture} and {files.header}")
         if progress:
             for note in notes:
                 say(note)
             for warning in self._warnings(table, how if isinstance(source, Strips) else None):
                 say(warning, style="yellow")
         return table
+
+    def _check_options(self, scale: float | None, bands: str | None, weights: File | None) -> None:
+        if scale is not None and not 0 < scale < math.inf:
+            raise StudyError(f"--scale is a factor above 0, such as 100, not {scale}.")
+        if self._trained.inputs.backbone and (scale or bands):
+            raise StudyError(
+                "--scale and --bands are for spectra, and this model is for photographs."
+            )
+        if weights and not self._trained.inputs.backbone:
+            raise StudyError("--weights is for photographs, and this model is not.")
+
+    def _map(
+        self, strips: Strips, scale: float | None, files: outputs.MapFiles | None
+    ) -> tuple[pd.DataFrame, list[str]]:
+        table, notes = predict_pixels(self._trained, strips, scale)
+        if files is not None:
+            from leafboard.saved.map_picture import draw_map
+
+            files.picture.parent.mkdir(parents=True, exist_ok=True)
+            class_map = ClassMap.of(table, strips)
+            class_map.write_envi(files.header, files.data, strips.cube.placement)
+            draw_map(class_map, f"{strips.cube.path.name} by {self.about['model']}", files.picture)
+            notes.append(f"The class map is in {files.picture} and {files.header}")
+        return table, notes
 
     def _warnings(self, table: pd.DataFrame, how: Sampling | None) -> list[str]:
         notes = table["note"].value_counts()

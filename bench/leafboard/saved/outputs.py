@@ -52,6 +52,7 @@ def claim_map(table: Path, inputs: Iterable[Any]) -> MapFiles:
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """Write predictions. Arrow does it in a tenth of pandas's time, which a cube needs."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     as_text = table.assign(predicted=table["predicted"].cat.rename_categories(str))
     with replacing(path) as file:
         csv.write_csv(pa.Table.from_pandas(defused(as_text), preserve_index=False), file)

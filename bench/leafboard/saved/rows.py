@@ -25,6 +25,8 @@ def predict_rows(
     trained: Trained, table: Table, bands: str | None, scale: float | None
 ) -> tuple[pd.DataFrame, list[str]]:
     """The answers beside each row's place and its columns that are not features; and notes."""
+    if table.photos is not None:
+        raise DataError(f"{table.source} holds photographs, and this model was not trained on any.")
     read = _named if trained.inputs.axis is None else _bands
     features, values, matches = read(trained, table, bands or table.bands)
     _check_needed_cells(table, features, values, matches)

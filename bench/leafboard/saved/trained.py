@@ -5,12 +5,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
 from leafboard.saved.novelty import Region
 from leafboard_classifiers import ModelError
 from leafboard_classifiers.arrays import Floats, Ints, Labels
 from leafboard_classifiers.base import Classifier
 from leafboard_classifiers.candidate import CandidateModel
+from leafboard_classifiers.registry import Input
+
+# Those whose class is the highest score's, so that a second pass would only double the time.
+_BY_SCORE = [
+    kind.predict for kind in (Classifier, RandomForestClassifier, HistGradientBoostingClassifier)
+]
 
 
 class Inputs(NamedTuple):
@@ -20,11 +27,17 @@ class Inputs(NamedTuple):
         axis: The positions of the bands that it uses, ascending. None without an axis.
         source_axis: Those of all the training data's bands, in the order of its columns.
         features: The columns' names, where there is no axis.
+        backbone: For photographs, "NAME:SIZE".
+        digest: Of that backbone's weights.
+        kind: What the classifier takes of them.
     """
 
     axis: NDArray[np.float64] | None
     source_axis: NDArray[np.float64] | None
     features: tuple[str, ...]
+    backbone: str | None = None
+    digest: str | None = None
+    kind: Input = "vectors"
 
 
 class Answers(NamedTuple):
@@ -60,11 +73,12 @@ class Trained(NamedTuple):
     check: tuple[Floats, Answers] | None = None
 
     def answer(self, X: Floats) -> Answers:
-        """The answers for values (rows, bands)."""
+        """The answers for values (rows, bands), or for a sequence of maps or images."""
         estimator, known = self.estimator, pd.Index(self.classes)
-        scores, _ = estimator.class_scores(X)
-        # A second pass would double the time, only to take the highest score.
-        if scores is not None and type(estimator.classifier_).predict is Classifier.predict:
+        by_score = type(estimator.classifier_).predict in _BY_SCORE
+        # A step or a plug-in may work in place, and so spoil X for the second pass.
+        scores, _ = estimator.class_scores(X if by_score else X.copy())
+        if scores is not None and by_score:
             labels = estimator.classes_[scores.argmax(axis=1)]
         else:
             labels = estimator.predict(X)
@@ -75,3 +89,12 @@ class Trained(NamedTuple):
         if scores is None:
             return Answers(codes, None)
         return Answers(codes, scores[:, pd.Index(estimator.classes_).get_indexer(known)])
+
+
+def as_vectors(estimator: CandidateModel, X: Floats) -> Floats:
+    """Values as they are. Maps and images as the classifier embeds them, else as their means."""
+    if X.ndim == 2:
+        return X
+    if hasattr(estimator.classifier_, "embed"):
+        return np.asarray(estimator.classifier_.embed(X), np.float64)
+    return np.array([np.asarray(item, np.float64).mean(axis=(0, 1)) for item in X])

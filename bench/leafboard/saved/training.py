@@ -12,9 +12,10 @@ import numpy as np
 from leafboard.execute.task import Samples
 from leafboard.plan.candidates import Candidate
 from leafboard.saved.novelty import learn_region
-from leafboard.saved.trained import Inputs, Trained
-from leafboard_classifiers.arrays import Ints
+from leafboard.saved.trained import Inputs, Trained, as_vectors
+from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_classifiers.candidate import CandidateModel
+from leafboard_classifiers.photographs.backbone import Backbone
 from leafboard_classifiers.preprocessing.bands import BandRange
 from leafboard_datasets import Dataset
 
@@ -31,27 +32,38 @@ def cropped(dataset: Dataset, candidate: Candidate) -> Dataset:
 
 
 def train(
-    candidate: Candidate,
-    samples: Samples,
-    inputs: Inputs,
-    about: dict[str, Any],
-    rows: Ints | slice,
+    candidate: Candidate, samples: Samples, inputs: Inputs, about: dict[str, Any], rows: Ints
 ) -> Trained:
     """The candidate, fitted on these rows of the samples."""
-    X, y = samples.X[rows], samples.y[rows]
-    groups = None if samples.groups is None else samples.groups[rows]
+    y, groups = samples.y[rows], None if samples.groups is None else samples.groups[rows]
     estimator: CandidateModel = pickle.loads(candidate.pickled)
     estimator.random_state, estimator.axis = about["seed"], samples.axis
-    region = learn_region(X, y, groups, np.random.default_rng(about["seed"]))
-    means = np.array([X[y == code].mean(axis=0) for code in np.unique(y)[:_CHECKS]])
     with _seeded(about["seed"]):
-        estimator.fit(X, samples.classes[y], groups)
-    trained = Trained(about, samples.classes, inputs, estimator, region)
-    answers = trained.answer(means)
+        # On a copy, since a plug-in may work in place, and these may be the caller's own values.
+        estimator.fit(samples.X[rows], samples.classes[y], groups)
+    _forget_paths(estimator.classifier_)
+    X = samples.X if len(rows) == len(samples.X) else samples.X[rows]
+    region = learn_region(as_vectors(estimator, X), y, groups, np.random.default_rng(about["seed"]))
+    trained, probes = Trained(about, samples.classes, inputs, estimator, region), _probes(X, y)
+    answers = trained.answer(probes.copy())
     # A plug-in may answer at random, and then no answer can be held against it.
-    return trained._replace(
-        check=(means, answers) if answers.agree(trained.answer(means)) else None
-    )
+    repeats = answers.agree(trained.answer(probes.copy()))
+    return trained._replace(check=(probes, answers) if repeats else None)
+
+
+def _probes(X: Floats, y: Ints) -> Floats:
+    """Inputs that give no sample away: class means, or one map or image in its mean colour."""
+    if X.ndim == 2:
+        return np.array([X[y == code].mean(axis=0) for code in np.unique(y)[:_CHECKS]])
+    item = np.asarray(X[0])
+    return np.full((1, *item.shape), item.mean(axis=(0, 1), dtype=float).astype(item.dtype))
+
+
+def _forget_paths(classifier: Any) -> None:
+    """A fine-tuned network has its weights, and where they began is no one else's business."""
+    for name, value in vars(classifier).items():
+        if isinstance(value, Backbone):
+            setattr(classifier, name, value._replace(weights=None))
 
 
 @contextmanager
