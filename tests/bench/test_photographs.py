@@ -58,6 +58,11 @@ def test_the_ablation_study_holds_every_ablation(photos):
     assert len(plan.trials) == 35
 
 
+def test_the_papers_study_fine_tunes_with_and_without_the_head(photos):
+    plan = make_plan(resolve("paper-2024", {"data": [photos], "backbone": SMALL})[0])
+    assert ({c.input for c in plan.candidates}, len(plan.trials)) == ({"images"}, 10)
+
+
 def test_fine_tuning_asks_for_images_and_blends_are_skipped(photos):
     settings = {"gcn": {"fine_tune": [False, True]}}
     plan = make_plan(Study.of(data=[photos], models="gcn", settings=settings, augment=[0, 1]))

@@ -58,7 +58,7 @@ class PNDNet(ProbabilityClassifier):
         ablation: One of the paper's, in `ABLATIONS`. It overrides the settings above.
         epochs: None is 20, or 150 with `fine_tune`. In the last third the rate is a fifth.
         batch_size: Rows in each step.
-        learning_rate: None is 0.0001, or 0.001 with `fine_tune`.
+        learning_rate: The optimizer's step size.
         patience: Stop after this many epochs without a lower validation error or loss. None, as in
             the paper, sets no rows aside.
         scale: Bring a frozen backbone's maps to a mean square of 1.
@@ -79,7 +79,7 @@ class PNDNet(ProbabilityClassifier):
         "ablation": [StrOptions(set(ABLATIONS)), None],
         "epochs": [at_least(1), None],
         "batch_size": [at_least(1)],
-        "learning_rate": [Interval(Real, 0, None, closed="neither"), None],
+        "learning_rate": [Interval(Real, 0, None, closed="neither")],
         "patience": [at_least(1), None],
         "random_state": ["random_state"],
     }
@@ -96,7 +96,7 @@ class PNDNet(ProbabilityClassifier):
         ablation: str | None = None,
         epochs: int | None = None,
         batch_size: int = 12,
-        learning_rate: float | None = None,
+        learning_rate: float = 0.001,
         patience: int | None = None,
         scale: bool = True,
         random_state: int | None = None,
@@ -166,8 +166,8 @@ class PNDNet(ProbabilityClassifier):
             rows, held = self._training_and_validation_rows(X, y, groups, validation, rng)
         else:
             rows, held = self._training_rows(X, y), None
-        optimizer, epochs, rate = ("sgd", 150, 1e-3) if self.fine_tune else ("adam", 20, 1e-4)
-        epochs, rate, stage = self.epochs or epochs, self.learning_rate or rate, self._stage()
+        optimizer, usual = ("sgd", 150) if self.fine_tune else ("adam", 20)
+        epochs, rate, stage = self.epochs or usual, self.learning_rate, self._stage()
         self.weights_, history = train(
             stage.program,
             rows._replace(X=stage.inputs(rows.X, rng)),
