@@ -1,4 +1,4 @@
-"""Compare classifier families on labelled spectra.
+"""Compare classifier families on labelled spectra and leaf photographs.
 
 >>> import leafboard
 >>> result = leafboard.compare("indian-pines", models=["lda", "svm"], progress=False)

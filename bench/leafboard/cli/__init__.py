@@ -5,7 +5,8 @@ import typer
 from leafboard.cli import cache, gate, look, model, report, run
 
 app = typer.Typer(
-    help="Compare classifier families on labelled spectra.\n\nTry: leafboard run indian-pines",
+    help="Compare classifier families on labelled spectra and leaf photographs.\n\n"
+    "Try: leafboard run indian-pines",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
