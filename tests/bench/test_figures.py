@@ -13,6 +13,7 @@ from leafboard import Result, StudyError
 from leafboard.report.figures import fonts
 from leafboard.report.figures.across import cliques
 from leafboard.report.figures.style import fitted
+from leafboard.report.verdict import overall_verdict
 from leafboard.score.roc import FP_RATES, roc_curves
 from simulated_runs import FOREIGN, HOSTILE, dataset, models
 
@@ -112,6 +113,13 @@ def test_the_critical_difference_diagram_places_the_mean_ranks(tmp_path):
     assert any("too few datasets" in " ".join(t.get_text().split()) for t in figure.texts)
     with pytest.raises(StudyError, match=r"one of \['site 0', 'site 1'\]"):
         result.figure("roc")
+
+
+def test_a_mean_rank_says_when_it_leaves_candidates_out(tmp_path):
+    data = [dataset(["a", "b"], f"site {n}", seed=n) for n in range(2)]
+    for names, words in (("ab", "Only a was ranked on every"), ("abc", "among the 2 of 3")):
+        result = run(tmp_path / names, data, models=models(names), fates={"b": "failed"})
+        assert words in " ".join(overall_verdict(result.summary))
 
 
 def test_no_bar_joins_a_pair_that_differs():

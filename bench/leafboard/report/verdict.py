@@ -63,9 +63,14 @@ def overall_verdict(summary: pd.DataFrame) -> Iterator[str]:
     if pd.isna(best["mean_rank"]):
         yield "No candidate was ranked on every dataset."
         return
+    if (compared := summary["mean_rank"].count()) == 1 < len(summary):
+        yield f"Only {best['candidate']} was ranked on every dataset, so there is no comparison."
+        return
     leaders = summary.loc[summary["mean_rank"] == best["mean_rank"], "candidate"].tolist()
     verb = "has" if len(leaders) == 1 else "share"
     yield f"{listed(leaders)} {verb} the best mean rank, {best['mean_rank']:.2f}."
+    if compared < len(summary):
+        yield f"That is among the {compared} of {len(summary)} that were ranked on every dataset."
     if pd.notna(best["friedman_p"]):
         yield f"Friedman's test that all are alike gives p = {best['friedman_p']:.2g}."
     tied = summary.loc[summary[f"p_vs_{best['candidate']}"] > ALPHA, "candidate"].tolist()

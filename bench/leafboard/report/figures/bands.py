@@ -5,7 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
+from leafboard.explain.bands import STRETCHES
 from leafboard.report.figures.canvas import Canvas, Chart, titled
+from leafboard.report.figures.marks import name_columns
 from leafboard.report.figures.sheet import Sheet
 from leafboard.report.figures.spectra import BAND_AXIS, with_gaps
 from leafboard.report.figures.style import INK, MUTED, fitted
@@ -14,7 +16,7 @@ from leafboard.store.record import Arrays
 from leafboard.store.run import Profile
 from leafboard_classifiers.arrays import Floats
 
-_MOST_PANELS, _MOST_GATES, _WIDTH = 16, 6, 6.0
+_MOST_PANELS, _MOST_GATES, _MOST_POINTS, _WIDTH = 16, 6, 600, 6.0
 _BEHIND = " The grey lines behind are the classes' mean spectra."
 
 
@@ -34,7 +36,14 @@ def importance(sheet: Sheet) -> Chart | None:
         ax.set_title(name)
         ax.set_title(where, loc="right", color=MUTED, size=7.5)
         ax.set_xticks([] if ax is not panels[-1] else ax.get_xticks()[1:-1])
-    panels[-1].set_xlabel("Feature, in the order of the columns" if raw is None else BAND_AXIS)
+    features = sheet.truth.features
+    if features is not None and len(features) <= STRETCHES:
+        panels[-1].set_xticks([])
+        name_columns(
+            panels[-1], fitted(features.tolist(), 30, 1), _WIDTH / (len(axis) + 1), first=1
+        )
+    else:
+        panels[-1].set_xlabel("Feature, in the order of the columns" if raw is None else BAND_AXIS)
     subject = (
         f"{sheet.subject(len(ranked), len(explained))}. Points of CCR lost without each stretch."
     )
@@ -121,8 +130,11 @@ def _bars(ax: Axes, outcome: Outcome, axis: Floats, colour: str) -> str:
 def _behind(ax: Axes, profile: Profile | None) -> None:
     """The mean spectra, scaled to the panel's height."""
     if profile is not None:
-        heights = (profile.mean - profile.mean.min()) / (np.ptp(profile.mean) or 1)
-        x, heights = (with_gaps(profile.axis, values) for values in (profile.axis, heights))
+        axis, mean = (part[..., :: 1 + len(profile.axis) // _MOST_POINTS] for part in profile[:2])
+        x, heights = (
+            with_gaps(axis, axis),
+            with_gaps(axis, (mean - mean.min()) / (np.ptp(mean) or 1)),
+        )
         lines = [np.column_stack([x, 0.03 + 0.94 * y]) for y in heights]
         along = ax.get_xaxis_transform()
         drawn = LineCollection(lines, colors="#a3abb3", linewidths=0.5, transform=along, zorder=1)

@@ -28,8 +28,10 @@ def name_rows(ax: Axes, labels: Sequence[str]) -> None:
         beside(ax, 0, row, label, -5, ha="right")
 
 
-def name_columns(ax: Axes, labels: Sequence[str], inches: float, size: float = 7.5) -> None:
-    """Name columns 0, 1, ..., each `inches` wide, at a slant where they would touch."""
+def name_columns(
+    ax: Axes, labels: Sequence[str], inches: float, size: float = 7.5, first: int = 0
+) -> None:
+    """Name the columns from `first` on, each `inches` wide, at a slant where they would touch."""
     level = max(map(len, labels)) * size / 115 < inches
     slant: dict[str, Any] = {
         "rotation": 50 if inches > 0.17 else 90,
@@ -38,7 +40,7 @@ def name_columns(ax: Axes, labels: Sequence[str], inches: float, size: float = 7
         "va": "center",
     }
     style = {"ha": "center", "va": "top"} if level else slant
-    for column, label in enumerate(labels):
+    for column, label in enumerate(labels, start=first):
         place = ((column, 0), (0, -3 if level else -4), ax.get_xaxis_transform(), "offset points")
         ax.annotate(label, *place, size=size, **style)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from leafboard.explain.profiles import MOST_OF_A_CLASS
 from leafboard.report.figures.canvas import Canvas, Chart, balanced, titled
@@ -65,3 +65,5 @@ def _classes(ax: Axes, profile: Profile, codes: Ints) -> None:
     ax.margins(x=0.01)
     ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    # By default a derivative's power of ten would be written over the title.
+    ax.yaxis.set_major_formatter(StrMethodFormatter("{x:g}"))

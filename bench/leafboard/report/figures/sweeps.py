@@ -1,5 +1,6 @@
 """The score against each setting that a grid swept."""
 
+import re
 from collections import defaultdict
 from typing import Any
 
@@ -82,10 +83,15 @@ def _places(ax: Axes, values: list[Any]) -> dict[str, float]:
     for index in np.argsort(x):
         if not ticked or x[index] - x[ticked[-1]] >= 0.8 / _MOST_TICKS:
             ticked.append(index)
-    names = fitted([values[index].replace(",", ", ") for index in ticked], 64 // len(ticked), 3)
+    names = fitted([_brief(values[index]) for index in ticked], 64 // len(ticked), 3)
     ax.set_xticks(x[ticked], names)
     ax.set_xlim(-0.1, 1.1)
     return dict(zip(values, x, strict=True))
+
+
+def _brief(value: str) -> str:
+    """A value for a tick, with three digits of any long fraction."""
+    return re.sub(r"\d+\.\d{5,}(e-?\d+)?", lambda n: f"{float(n[0]):.3g}", value).replace(",", ", ")
 
 
 def _lines(
@@ -98,4 +104,5 @@ def _lines(
         x = np.array([places[value] for value in order]) + 0.012 * (index - (len(lines) - 1) / 2)
         value, low, high = sheet.scores(names)
         ax.vlines(x, low, high, style["color"], linewidth=0.8, alpha=0.5)
-        ax.plot(x, value, **(style | sheet.looks.point(names[0])))
+        size = {"markersize": 3} if len(x) > _MOST_TICKS else {}
+        ax.plot(x, value, **(style | sheet.looks.point(names[0]) | size))
