@@ -94,7 +94,8 @@ class Seeing:
 
 def test_photographs_are_kept_only_on_request_and_drawn_with_their_own_maps(tmp_path):
     photos = simulated.photographs(tmp_path / "leaves")
-    plan = make_plan(Study.of(data=[photos], models=["lda"], backbone="mobilenet-v2:96", folds=2))
+    (weights := tmp_path / "never-loaded.safetensors").touch()
+    plan = make_plan(Study.of(data=[photos], models=["lda"], weights=weights, folds=2))
     assert illustrated(Run.planned(plan), plan, False).truths["leaves"].thumbnails is None
     assert [trial.explain for trial in explaining(plan.trials)] == [True, False]
 

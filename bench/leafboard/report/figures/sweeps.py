@@ -81,7 +81,7 @@ def _places(ax: Axes, values: list[Any]) -> dict[str, float]:
     x = (x - x.min()) / (np.ptp(x) or 1)
     ticked = list[int]()
     for index in np.argsort(x):
-        if not ticked or x[index] - x[ticked[-1]] >= 0.8 / _MOST_TICKS:
+        if not ticked or x[index] - x[ticked[-1]] >= 1.1 / _MOST_TICKS:
             ticked.append(index)
     names = fitted([_brief(values[index]) for index in ticked], 64 // len(ticked), 3)
     ax.set_xticks(x[ticked], names)
@@ -104,5 +104,5 @@ def _lines(
         x = np.array([places[value] for value in order]) + 0.012 * (index - (len(lines) - 1) / 2)
         value, low, high = sheet.scores(names)
         ax.vlines(x, low, high, style["color"], linewidth=0.8, alpha=0.5)
-        size = {"markersize": 3} if len(x) > _MOST_TICKS else {}
+        size: dict[str, Any] = {"markersize": 3} if len(x) > _MOST_TICKS else {}
         ax.plot(x, value, **(style | sheet.looks.point(names[0]) | size))
