@@ -109,8 +109,8 @@ def compare(
     """
     given = dict(locals())
     given["data"], given["models"] = _sources(data), _models(models)
-    given["label"] = _either(y=given.pop("y"), label=label)
-    given["group"] = _either(groups=given.pop("groups"), group=group)
+    given["label"] = either(y=given.pop("y"), label=label)
+    given["group"] = either(groups=given.pop("groups"), group=group)
     resolved, options = resolve(given.pop("study"), given)
     return run_plan(make_plan(resolved), options)
 
@@ -129,7 +129,8 @@ def _models(models: Any) -> Any:
     return [models] if hasattr(models, "fit") else models
 
 
-def _either(**ways: Any) -> Any:
+def either(**ways: Any) -> Any:
+    """The one of these arguments that was given, if any."""
     given = [value for value in ways.values() if value is not None]
     if len(given) > 1:
         raise StudyError(f"Give {' or '.join(ways)}, not both.")

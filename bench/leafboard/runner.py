@@ -10,7 +10,7 @@ from leafboard.featurise.trials import with_inputs
 from leafboard.plan.trials import Plan, Trial
 from leafboard.report.findings import findings
 from leafboard.report.progress import progress_bar
-from leafboard.report.terminal import counted, say
+from leafboard.report.terminal import say
 from leafboard.result import Result
 from leafboard.store import cache
 from leafboard.store.folder import RunFolder
@@ -18,6 +18,7 @@ from leafboard.store.record import Record
 from leafboard.store.run import Run
 from leafboard.study import Options
 from leafboard_datasets.cache import cache_folder
+from leafboard_datasets.names import counted
 
 
 def run_plan(plan: Plan, options: Options) -> Result:

@@ -8,6 +8,7 @@ from typing import Any
 from leafboard.errors import StudyError
 from leafboard.study import FOLDED, Options, Study, comma_list
 from leafboard_classifiers.errors import did_you_mean
+from leafboard_classifiers.plug_in_file import with_file_moved
 from leafboard_datasets import BUILT_IN
 
 BUILT_IN_STUDIES = {
@@ -77,19 +78,15 @@ def _anchored(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
     def anchor(path: str) -> str:
         return str(folder / Path(path).expanduser())
 
-    def model(name: str) -> str:
-        file, _, attribute = name.rpartition(":")
-        return f"{anchor(file)}:{attribute}" if file.endswith(".py") else name
-
     changes: dict[str, Any] = {}
     if "data" in stored:
         sources = stored["data"] if isinstance(stored["data"], list) else [stored["data"]]
         changes["data"] = [source if source in BUILT_IN else anchor(source) for source in sources]
     if "models" in stored:
-        changes["models"] = [model(name) for name in comma_list(stored["models"])]
+        changes["models"] = [with_file_moved(name, anchor) for name in comma_list(stored["models"])]
     changes |= {name: anchor(stored[name]) for name in ("out", *Study.PATHS) if name in stored}
     changes["settings"] = {
-        model(key): {name: _with_none(value) for name, value in values.items()}
+        with_file_moved(key, anchor): {name: _with_none(value) for name, value in values.items()}
         for key, values in stored.get("settings", {}).items()
     }
     return stored | changes

@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import invalidate_caches, util
 from pathlib import Path
 from types import ModuleType
@@ -42,6 +42,12 @@ def run_file(path: Path) -> ModuleType:
         raise
     cloudpickle.register_pickle_by_value(module)
     return module
+
+
+def with_file_moved(name: str, move: Callable[[str], str]) -> str:
+    """A "file.py:Class" with its path changed by `move`. Any other name stays as it is."""
+    file, _, attribute = name.rpartition(":")
+    return f"{move(file)}:{attribute}" if file.endswith(".py") else name
 
 
 def imported_names(source: bytes) -> Iterator[str]:

@@ -15,9 +15,9 @@ def cache(
     LEAFBOARD_CACHE names another folder for it.
     """
     with command():
-        from leafboard.report.terminal import counted
         from leafboard.store.cache import contents
         from leafboard_datasets.cache import cache_folder
+        from leafboard_datasets.names import counted
 
         typer.echo(cache_folder())
         nouns = {"trials": "trial", "compiled": "compiled program", "maps": "feature map"}

@@ -74,7 +74,7 @@ def perform(model: CandidateModel, task: Task, samples: Samples) -> Record:
         predict_s = time.perf_counter() - fitted
         scores, probabilities = model.class_scores(samples.X[task.test])
 
-    diagnostics = json.loads(json.dumps(model.diagnostics(), default=_plain))
+    diagnostics = json.loads(json.dumps(model.diagnostics(), default=_as_json))
     notes = [*diagnostics.pop("notes", []), *(describe(warning.message) for warning in caught)]
     if len(train) < 0.97 * (task.train_size or 0) * len(samples.y):
         notes.append("the training fold is smaller than its train_size")
@@ -135,5 +135,5 @@ def _in_class_order(scores: Floats, own_order: Labels, classes: Labels) -> Float
     return scores[:, np.argsort(_codes(own_order, classes))]
 
 
-def _plain(value: Any) -> Any:
+def _as_json(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)

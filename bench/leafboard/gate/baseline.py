@@ -12,6 +12,7 @@ from leafboard.errors import StudyError
 from leafboard.gate.tolerance import detectable
 from leafboard.store.files import replacing
 from leafboard.study import Study
+from leafboard_classifiers.plug_in_file import with_file_moved
 from leafboard_datasets import BUILT_IN
 
 FORMAT_VERSION = 1
@@ -119,8 +120,7 @@ class Baseline(_Part):
         for dataset in copy.datasets.values():
             dataset.source = dataset.source if dataset.source in BUILT_IN else move(dataset.source)
         for held in copy.models.values():
-            file, _, name = held.model.rpartition(":")
-            held.model = f"{move(file)}:{name}" if file.endswith(".py") else held.model
+            held.model = with_file_moved(held.model, move)
         return copy
 
 

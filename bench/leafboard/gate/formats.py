@@ -8,7 +8,8 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from leafboard.gate.check import Check, Row
-from leafboard.report.terminal import counted, percent, table
+from leafboard.report.terminal import percent, table
+from leafboard_datasets.names import counted
 
 _LEGEND = (
     "Figures are CCR in percent. Detects is the smallest drop, in points, that is caught reliably: "

@@ -18,6 +18,7 @@ from leafboard.study import Study
 from leafboard_classifiers import Entry, create
 from leafboard_classifiers.candidate import CandidateModel
 from leafboard_classifiers.photographs.backbone import DEFAULT_BACKBONE, Backbone
+from leafboard_classifiers.plug_in_file import with_file_moved
 from leafboard_classifiers.preprocessing.chain import parse_chain
 from leafboard_classifiers.registry import Input
 from leafboard_classifiers.splits import VALIDATION_SHARE
@@ -65,8 +66,7 @@ class Candidate:
     @property
     def origin(self) -> str:
         """Its source, with a file's path in one spelling."""
-        file, colon, name = (self.source or "").rpartition(":")
-        return f"{os.path.relpath(file) if file.endswith('.py') else file}{colon}{name}"
+        return with_file_moved(self.source or "", os.path.relpath)
 
     def described(self) -> dict[str, Any]:
         """What a run's folder keeps of it."""

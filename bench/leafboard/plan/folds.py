@@ -9,6 +9,7 @@ from leafboard.study import Protocol, Study
 from leafboard_classifiers.arrays import Floats, Ints, Labels, Mask
 from leafboard_classifiers.splits import deal, group_table
 from leafboard_datasets import Dataset, naturally_sorted
+from leafboard_datasets.names import listed, quoted
 
 DEFAULT_FOLDS = 5
 HOLDOUT_SHARES = np.array([0.7, 0.3])
@@ -163,6 +164,5 @@ def _missing(dataset: Dataset, y: Ints) -> list[str]:
     return [name for name, count in zip(dataset.classes, counts, strict=True) if not count]
 
 
-def _quoted(names: list[str], most: int = 20) -> str:
-    shown = ", ".join(f'"{name}"' for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+def _quoted(names: list[str]) -> str:
+    return listed([quoted(name) for name in names], most=20)

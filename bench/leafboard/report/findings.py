@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from leafboard.report.terminal import counted, listed, percent
+from leafboard.report.terminal import listed, percent
+from leafboard_datasets.names import counted
 
 
 class Finding(NamedTuple):

@@ -8,9 +8,10 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from leafboard.report.findings import findings
-from leafboard.report.terminal import counted, seconds, table
+from leafboard.report.terminal import seconds, table
 from leafboard.report.verdict import METRIC_NAMES, overall_verdict, shown, verdict
 from leafboard.score.standings import Standings
+from leafboard_datasets.names import counted
 
 _SHOWN = {
     "ccr": "CCR",

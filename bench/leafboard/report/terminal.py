@@ -54,11 +54,6 @@ def seconds(duration: float) -> str:
     return f"{duration:.1f} s" if duration < 100 else f"{duration / 60:.1f} min"
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """A count with its noun: 1 fold, 5 folds."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def listed(items: Sequence[Any], most: int = 12) -> str:
     """A list in words: a, b and c. A long one ends in a count."""
     words = [str(item) for item in items]

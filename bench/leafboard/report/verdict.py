@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from leafboard.report.terminal import counted, listed, percent, seconds
+from leafboard.report.terminal import listed, percent, seconds
 from leafboard.score.intervals import ALPHA
 from leafboard.score.standings import Standings
+from leafboard_datasets.names import counted
 
 METRIC_NAMES = {
     "ccr": "CCR",

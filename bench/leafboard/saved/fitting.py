@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from leafboard.api import Column, File, _either
+from leafboard.api import Column, File, either
 from leafboard.errors import StudyError
 from leafboard.execute.task import Samples, describe
 from leafboard.featurise.inputs import Featuriser
@@ -19,16 +19,17 @@ from leafboard.plan.candidates import Candidate, candidates
 from leafboard.plan.folds import Fold
 from leafboard.plan.refusals import refuse_unfit, skip_reason
 from leafboard.plan.trials import split_dataset
-from leafboard.report.terminal import counted, listed, say
+from leafboard.report.terminal import listed, say
 from leafboard.saved import outputs, rehearsal
 from leafboard.saved.foreign import trust_flags
 from leafboard.saved.model import Model
-from leafboard.saved.novelty import spread_over_classes
+from leafboard.saved.novelty import balanced_rows
 from leafboard.saved.trained import Inputs, Trained
 from leafboard.saved.training import cropped, train
 from leafboard.study import Options, Study
 from leafboard_classifiers.registry import BUILT_IN
 from leafboard_datasets import Dataset
+from leafboard_datasets.names import counted
 
 _NOTHING_HELD_OUT = [Fold(1, 1, np.array([], dtype=int))]
 
@@ -86,8 +87,8 @@ def fit(
     del given["out"], given["progress"]
     given["data"], given["models"] = [data], [given.pop("model")]
     given["preprocess"] = None if preprocess is None else [preprocess]
-    given["label"] = _either(y=given.pop("y"), label=label)
-    given["group"] = _either(groups=given.pop("groups"), group=group)
+    given["label"] = either(y=given.pop("y"), label=label)
+    given["group"] = either(groups=given.pop("groups"), group=group)
     return fit_study(Study.of(**given), out, progress)
 
 
@@ -164,7 +165,7 @@ def _trained(
     proven = candidate.source in [entry.name for entry in BUILT_IN]
     if not proven:
         few = rehearsal.ROWS_PER_CLASS * len(samples.classes)
-        rows = spread_over_classes(samples.y, few, np.random.default_rng(0))
+        rows = balanced_rows(samples.y, few, np.random.default_rng(0))
         rehearsal.rehearse(name, lambda: train_on(rows))
     try:
         trained = train_on(np.arange(len(samples.y)))

@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from leafboard.report.figures.style import theme
-from leafboard.report.terminal import counted
 from leafboard.saved.class_map import ClassMap
 from leafboard.saved.outputs import MAP_MARK
 from leafboard.store.files import replacing
+from leafboard_datasets.names import counted
 
 _NO_CLASS_NEAR_FAR = np.array([[255] * 3, [215] * 3, [0] * 3], np.uint8)
 _FEWEST_DOTS, _MOST_DOTS, _DPI = 600, 2400, 150

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leafboard.report.terminal import counted, listed
+from leafboard.report.terminal import listed
 from leafboard.saved.trained import Inputs
 from leafboard_classifiers.arrays import Ints, Mask
 from leafboard_classifiers.preprocessing.step import stretches
 from leafboard_datasets import DataError
 from leafboard_datasets.gaps import fill_rows
+from leafboard_datasets.names import counted
 from leafboard_datasets.resampling import Floats, resampled
 
 # No instrument measures this. It marks a missing value, and would overflow a network.

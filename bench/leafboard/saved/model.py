@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from leafboard.errors import StudyError
-from leafboard.report.terminal import counted, say
+from leafboard.report.terminal import say
 from leafboard.saved import archive, outputs
 from leafboard.saved.class_map import ClassMap
 from leafboard.saved.pixels import predict_pixels
@@ -18,6 +18,7 @@ from leafboard.saved.trained import Trained
 from leafboard.store.files import replacing
 from leafboard_datasets.cubes.sampling import Sampling
 from leafboard_datasets.cubes.strips import Strips
+from leafboard_datasets.names import counted
 from leafboard_datasets.unlabelled import open_unlabelled
 
 File = str | os.PathLike[str]

@@ -60,7 +60,7 @@ class Region(NamedTuple):
 
 def learn_region(X: Floats, y: Labels, groups: Labels | None, rng: np.random.Generator) -> Region:
     """The region of training rows. Its limits come from held-out groups, as new samples will."""
-    rows = spread_over_classes(y, _MOST_ROWS, rng)
+    rows = balanced_rows(y, _MOST_ROWS, rng)
     X, y, groups = X[rows], y[rows], None if groups is None else groups[rows]
     part = deal(y, groups, np.ones(_FOLDS), rng)
     if not part.any():
@@ -71,7 +71,7 @@ def learn_region(X: Floats, y: Labels, groups: Labels | None, rng: np.random.Gen
     return _fitted(X)._replace(limits=np.maximum(limits, [1, 0.01, np.log(2)]))
 
 
-def spread_over_classes(y: Labels, most: int, rng: np.random.Generator) -> Ints:
+def balanced_rows(y: Labels, most: int, rng: np.random.Generator) -> Ints:
     """At most `most` rows, from the classes in turn, so that a rare one is not lost."""
     shuffled = rng.permutation(len(y))
     turn = np.empty(len(y))

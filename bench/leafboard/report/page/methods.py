@@ -5,9 +5,10 @@ from typing import Any
 
 from leafboard.report.figures.sheet import Sheet
 from leafboard.report.summary import describe_dataset, describe_protocol
-from leafboard.report.terminal import counted, listed
+from leafboard.report.terminal import listed
 from leafboard.report.verdict import METRIC_NAMES
 from leafboard_classifiers.registry import BUILT_IN
+from leafboard_datasets.names import counted
 
 _DESCRIBED = {entry.name: entry for entry in BUILT_IN}
 

@@ -20,6 +20,7 @@ from leafboard.report.page.rerun import command, settings_of
 from leafboard.report.paths import pathless
 from leafboard.report.summary import describe_dataset, describe_protocol
 from leafboard.study import LOWER_IS_BETTER
+from leafboard_datasets.names import counted
 
 if TYPE_CHECKING:
     from leafboard.result import Result
@@ -78,7 +79,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    words = (terminal.counted, terminal.seconds, verdict.shown, verdict.verdict)
+    words = (counted, terminal.seconds, verdict.shown, verdict.verdict)
     parts = (verdict.overall_verdict, findings, describe_dataset, describe_protocol, latex_table)
     environment.globals |= {function.__name__: function for function in (*words, *parts)}
     names = verdict.METRIC_NAMES | {"top3": "Top-3"}
