@@ -34,7 +34,8 @@ AWKWARD = {
     "an offset": lambda X: X + 1e4,
     "dead bands": lambda X: np.c_[np.zeros((len(X), 60)), X, np.full((len(X), 3), 0.7)],
     "a row of zeros": lambda X: np.r_[0 * X[:1], X[1:]],
-    "a wild row": lambda X: np.r_[1e4 * X[:1], X[1:]],
+    "a row of no data": lambda X: np.r_[0 * X[:1] - 3.4e38, X[1:]],
+    "a wild value": lambda X: np.where(X[0, 5] == X, 1e30, X),
     "two bands": lambda X: X[:, [8, 24]],
     "repeated bands": lambda X: np.repeat(X, 14, axis=1),
 }

@@ -18,6 +18,8 @@ from leafboard_classifiers.splits import group_table
 # Every recipe is tried on at most so many rows; those that earn a place are then fitted to all.
 _SCREENING_ROWS = 800
 _LANDMARKS = 2000
+# A value of so many times the usual size is a code for "no data", or a fault.
+_WILD = 10_000
 
 
 class Auto(ProbabilityClassifier):
@@ -30,7 +32,8 @@ class Auto(ProbabilityClassifier):
         random_state: Seeds the samples that are drawn from more than 800 rows.
 
     Attributes:
-        members_: A list of `Member`. Their logits add up, on values divided by `scale_`.
+        members_: A list of `Member`. Their logits add up, on values divided by `scale_` and
+            clipped to 10,000 in size.
         offsets_: What to add to those logits, shape (classes,).
 
     >>> X = [[0, 1], [1, 2], [1, 1], [8, 1], [9, 2], [9, 1]]
@@ -53,14 +56,16 @@ class Auto(ProbabilityClassifier):
         self.members_, self.offsets_ = ensemble.members, ensemble.offsets
         shares = {str(recipe): round(share, 3) for recipe, share in ensemble.shares.items()}
         self.diagnostics_ |= {
-            "chosen": ", ".join(f"{share:.0%} {name}" for name, share in list(shares.items())[:3])
-            + f" and {len(shares) - 3} more" * (len(shares) > 3),
+            "chosen": _in_brief(shares),
             "members": shares,
             "treated_as": "spectra" if spectra else "features",
             "held_out_accuracy": ensemble.held_out_accuracy,
             "parameters": sum(member.weights.size for member in self.members_),
         }
         return self
+
+    def _scaled(self, X: Floats) -> Floats:
+        return super()._scaled(X).clip(-_WILD, _WILD)
 
     def _scores(self, X: Floats) -> Floats:
         chunks = [logits(self.members_, X[at : at + CHUNK]) for at in range(0, len(X), CHUNK)]
@@ -86,6 +91,11 @@ class Auto(ProbabilityClassifier):
         return InnerFolds(rows.X, rows.y, groups, len(self.classes_), rng)
 
 
+def _in_brief(shares: dict[str, float], most: int = 3) -> str:
+    named = ", ".join(f"{share:.0%} {name}" for name, share in list(shares.items())[:most])
+    return f"{named} and {len(shares) - most} more" if len(shares) > most else named
+
+
 def _can_spare_groups(rows: Rows) -> bool:
     """Whether two classes or more each outlast the loss of any one group."""
     table = group_table(rows.y, rows.groups)[0]
@@ -102,7 +112,7 @@ def _sampling_order(y: Ints, rng: np.random.Generator) -> Ints:
 
 def _units(X: Floats, spectra: bool) -> Floats:
     """A typical size for each column: one for all the bands of a spectrum, to keep its shape."""
-    sizes = np.abs(X).mean(axis=0)
-    if spectra:
-        sizes[:] = sizes.mean()
-    return np.where(sizes > 0, sizes, 1)
+    values, axis = np.abs(X), None if spectra else 0
+    large = np.quantile(values.max(axis=1) if spectra else values, 0.9, axis=0, method="lower")
+    sizes = values.mean(axis=axis, where=(values <= _WILD * large) | (large == 0))
+    return np.where(sizes > 0, sizes, np.ones(X.shape[1]))

@@ -41,7 +41,7 @@ class Basis(NamedTuple):
         """exp(-squared distance) to each landmark, from one matrix product; else the points."""
         if self.landmarks is None:
             return points
-        landmarks = self.landmarks.astype(np.float64)
+        landmarks = self.landmarks
         left = np.c_[points, (points**2).sum(axis=1), np.ones(len(points))]
         right = np.c_[2 * landmarks, -np.ones(len(landmarks)), -(landmarks**2).sum(axis=1)]
         exponents: Floats = left @ right.T

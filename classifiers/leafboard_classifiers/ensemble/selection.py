@@ -54,14 +54,14 @@ def tune(recipe: Recipe, sample: Floats, solver: Solver) -> Tuned:
 
 def shortlist(candidates: Sequence[Tuned], solver: Solver) -> list[Tuned]:
     """The few that carry most of the weight, heaviest first."""
-    weights = _weights(candidates, solver)[0].sum(axis=1)
+    weights = _weights(candidates, solver).sum(axis=1)
     order = np.argsort(-weights, kind="stable")[:_MOST_MEMBERS]
     return [candidates[i] for i in order if weights[i] >= _LEAST_SHARE * weights[order].sum()]
 
 
 def combine(chosen: Sequence[Tuned], solver: Solver, counts: Floats) -> Ensemble:
     """Weigh the chosen into one classifier for classes of these sizes."""
-    weights, prior = _weights(chosen, solver)
+    weights = _weights(chosen, solver)
     paths = [
         Path(*(np.tensordot(pair, array, 1) for array in tuned.path))
         for tuned, pair in zip(chosen, weights, strict=True)
@@ -79,13 +79,11 @@ def combine(chosen: Sequence[Tuned], solver: Solver, counts: Floats) -> Ensemble
     )
 
 
-def _weights(candidates: Sequence[Tuned], solver: Solver) -> tuple[Floats, float]:
-    """A weight for each candidate and reading, shape (candidates, 2), and the prior's."""
+def _weights(candidates: Sequence[Tuned], solver: Solver) -> Floats:
+    """A weight for each candidate and reading, shape (candidates, 2)."""
     held_out = np.concatenate([tuned.path.held_out for tuned in candidates])
-    weights, prior = weigh(
-        held_out, _log_prior(solver.counts), solver.y, np.tile(_PRICES, len(candidates))
-    )
-    return weights.reshape(-1, 2), prior
+    prices = np.tile(_PRICES, len(candidates))
+    return weigh(held_out, _log_prior(solver.counts), solver.y, prices)[0].reshape(-1, 2)
 
 
 def _log_prior(counts: Floats) -> Floats:

@@ -60,7 +60,7 @@ class InnerFolds:
         if basis.landmarks is None:
             variances = np.diag(_scatter(moments))[self._classes :] / moments[0, 0]
             return float(variances.sum()) * np.eye(len(variances))
-        kernel = basis.similarities(basis.landmarks.astype(np.float64))
+        kernel = basis.similarities(basis.landmarks)
         return float(1 - kernel.mean()) * kernel
 
     def _solve(self, moments: Floats, norm: Floats) -> tuple[Floats, Floats]:
