@@ -10,6 +10,7 @@ from leafboard_classifiers import create
 from simulated import spectra
 
 
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("scale", [True, False])
 @pytest.mark.parametrize(

@@ -1,12 +1,14 @@
 """The ordinary baselines that are sensitive to scale: scikit-learn's, on standardised bands."""
 
-from typing import Any, ClassVar, Self
+from numbers import Real
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
+from sklearn.utils._param_validation import Interval, StrOptions
 
 from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.base import (
@@ -16,11 +18,7 @@ from leafboard_classifiers.base import (
     at_least,
 )
 
-
-def _constraints(estimator: Any, *names: str) -> dict[str, list[Any]]:
-    """Those of scikit-learn's estimator for these settings, and that of `scale`."""
-    theirs = {name: estimator._parameter_constraints[name] for name in names}
-    return Classifier._parameter_constraints | theirs
+_POSITIVE = Interval(Real, 0, None, closed="neither")
 
 
 class Logistic(ProbabilityClassifier):
@@ -32,7 +30,11 @@ class Logistic(ProbabilityClassifier):
         scale: Standardise the bands.
     """
 
-    _parameter_constraints: ClassVar = _constraints(LogisticRegression, "C", "max_iter")
+    _parameter_constraints: ClassVar = {
+        **Classifier._parameter_constraints,
+        "C": [_POSITIVE],
+        "max_iter": [at_least(1)],
+    }
 
     def __init__(self, C: float = 1.0, max_iter: int = 5000, scale: bool = True) -> None:
         self.C = C
@@ -42,7 +44,9 @@ class Logistic(ProbabilityClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit on values (rows, bands) and labels (rows,)."""
         rows = self._training_rows(X, y)
-        self.model_ = LogisticRegression(C=self.C, max_iter=self.max_iter).fit(rows.X, rows.y)
+        # A weight of C on every row is the same fit, and scikit-learn 1.10 deprecates its own C.
+        weights = np.full(len(rows.y), self.C)
+        self.model_ = LogisticRegression(max_iter=self.max_iter).fit(rows.X, rows.y, weights)
         self.n_iter_ = self.model_.n_iter_
         self.diagnostics_["parameters"] = self.model_.coef_.size + self.model_.intercept_.size
         return self
@@ -60,7 +64,11 @@ class RadialSVM(DecisionClassifier):
         scale: Standardise the bands.
     """
 
-    _parameter_constraints: ClassVar = _constraints(SVC, "C", "gamma")
+    _parameter_constraints: ClassVar = {
+        **Classifier._parameter_constraints,
+        "C": [_POSITIVE],
+        "gamma": [_POSITIVE, StrOptions({"scale"})],
+    }
 
     def __init__(self, C: float = 1.0, gamma: float | str = "scale", scale: bool = True) -> None:
         self.C = C
