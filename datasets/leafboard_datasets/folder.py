@@ -1,46 +1,48 @@
 """A folder of scans or photographs: a folder for each class, perhaps with one for each group."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-import pandas as pd
-
 from leafboard_datasets.dataset import naturally_sorted
 from leafboard_datasets.errors import DataError
 from leafboard_datasets.files import HOW_TO_LABEL
+from leafboard_datasets.folder_roles import folder_roles
 from leafboard_datasets.instruments.collection import read_files
 from leafboard_datasets.instruments.formats import KNOWN, is_instrument_file
 from leafboard_datasets.names import counted, listed
 from leafboard_datasets.photographs.collection import read_photos
 from leafboard_datasets.photographs.photo import is_photo
-from leafboard_datasets.splits import part_called
 from leafboard_datasets.table import Table
 
 MAX_FILES = 200_000
 
 _STRAYS = ("thumbs.db", "desktop.ini", "__macosx", "@eadir")
+_MASK_FOLDER = re.compile(r"(?i)(^|/)(masks?|annotations|segmentations?)/")
+_MASK_NAME = re.compile(r"(?i)(.+)[ _.-](mask|gt|seg)")
 
 
 def read_folder(folder: Path) -> Table:
-    """The spectra below a folder, else its photographs, with the folders' names as their roles."""
-    everything = _list(folder)
-    scans = [name for name in everything if is_instrument_file(Path(name))]
-    names = scans or [name for name in everything if is_photo(folder / name)]
-    if not names:
+    """The spectra below a folder, or its photographs, with the folders' names as their roles."""
+    paths = _list(folder)
+    scans = [name for name, path in paths.items() if is_instrument_file(path)]
+    # Scans in classes' folders are the data, whatever pictures document them.
+    photos = [] if any("/" in name for name in scans) else _photos(paths)
+    of_photos = bool(photos) and (not scans or any("/" in name for name in photos))
+    if not (names := photos if of_photos else scans):
         raise DataError(
             f"{folder} is a folder without photographs or instrument files ({KNOWN}). Name a "
             "table or a cube itself, or list several cubes in a manifest."
         )
-    facts = _roles(folder, names)
-    notes = _group_notes(facts) if "subfolder" in facts else []
-    if others := naturally_sorted(set(everything) - set(names)):
-        kind = "that no instrument wrote" if scans else "other than photographs"
+    facts, notes = folder_roles(folder, names)
+    if others := naturally_sorted(set(paths) - set(names)):
+        kind = "other than photographs" if of_photos else "that no instrument wrote"
         notes.append(f"Left out {counted(len(others), 'file')} {kind}: {listed(others, most=4)}.")
-    read = read_files if scans else read_photos
-    table = read(folder.resolve().name, facts, [folder / file for file in names], names)
+    read = read_photos if of_photos else read_files
+    table = read(_legible(folder.resolve().name), facts, [paths[name] for name in names], names)
     return replace(
         table,
         group=facts.columns.tolist().index("subfolder") if "subfolder" in facts else table.group,
@@ -49,12 +51,30 @@ def read_folder(folder: Path) -> Table:
     )
 
 
-def _list(folder: Path) -> list[str]:
-    """Every file, as a path from the folder."""
+def _list(folder: Path) -> dict[str, Path]:
+    """Every file, in order, under its path from the folder."""
     found = list(islice(_walk(folder, above=()), MAX_FILES + 1))
     if len(found) > MAX_FILES:
         raise DataError(f"{folder} holds more than the limit of {MAX_FILES:,} files. Keep fewer.")
-    return naturally_sorted(path.relative_to(folder).as_posix() for path in found)
+    paths = {_legible(path.relative_to(folder).as_posix()): path for path in found}
+    return {name: paths[name] for name in naturally_sorted(paths)}
+
+
+def _legible(name: str) -> str:
+    """A file's name need not be valid text."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _photos(paths: dict[str, Path]) -> list[str]:
+    """The images that are not masks: in a folder of those, or named after another image."""
+    images = {n: n.removesuffix(path.suffix) for n, path in paths.items() if is_photo(path)}
+    stems = set(images.values())
+    return [
+        name
+        for name, stem in images.items()
+        if not _MASK_FOLDER.search(name)
+        and not ((mask := _MASK_NAME.fullmatch(stem)) and mask[1] in stems)
+    ]
 
 
 def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
@@ -68,33 +88,3 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
             yield path
         elif path.resolve() not in above:
             yield from _walk(path, above)
-
-
-def _roles(folder: Path, names: list[str]) -> pd.DataFrame:
-    """The path of each file, and the folders that it lies in."""
-    levels = pd.DataFrame([dict(enumerate(name.split("/")[:-1])) for name in names]).fillna("")
-    tops = set(levels[0]) - {""} if 0 in levels else set()
-    parted = len(tops) > 1 and all(map(part_called, tops))
-    parts = {part_called(top) for top in tops}
-    if not parted and "train" in parts and len(parts) > 2:
-        strays = naturally_sorted(top for top in tops if not part_called(top))
-        raise DataError(
-            f"{folder} has the folders of a split, and beside them {listed(strays)}. Move those "
-            "away, or into one part of the split."
-        )
-    roles = ["split", "label", "subfolder"] if parted else ["label", "subfolder"]
-    facts = pd.DataFrame({"path": names} | dict(zip(roles, levels.T.to_numpy(), strict=False)))
-    if "subfolder" in facts:
-        facts["subfolder"] = facts["subfolder"].where(facts["subfolder"] != "", facts["path"])
-    return facts
-
-
-def _group_notes(facts: pd.DataFrame) -> list[str]:
-    notes = []
-    loose = int(((facts["subfolder"] == facts["path"]) & (facts["label"] != "")).sum())
-    if loose:
-        notes.append(f"Made a group of each file that is in no subfolder ({loose:,}).")
-    classes = facts.groupby("subfolder")["label"].nunique()
-    if shared := classes.index[classes > 1].tolist():
-        notes.append(f"Subfolders of one name in several classes are one group: {listed(shared)}.")
-    return notes

@@ -70,7 +70,7 @@ def load(
     if isinstance(source, Dataset):
         dataset = _as_loaded(source, label, group, split, bands, labelled)
     elif isinstance(source, str | os.PathLike):
-        roles = {"label": label, "group": group, "split": split}
+        roles = {"label": label, "group": group, "split": split, "bands": bands}
         table = read_table(
             source, {k: v for k, v in roles.items() if isinstance(v, str)}, sheet, how
         )
@@ -88,7 +88,7 @@ def load(
 def read_table(
     source: str | os.PathLike[str], roles: dict[str, str], sheet: str | None, how: Sampling
 ) -> Table:
-    """The table of a path or a built-in name. `roles` names its label, group and split columns."""
+    """The table of a path or a built-in name. `roles` has what the flags name of its columns."""
     if isinstance(source, str) and source in BUILT_IN:
         check_unused(source, sheet, how)
         return read_built_in(source)

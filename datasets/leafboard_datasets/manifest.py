@@ -1,7 +1,5 @@
 """Read the rows of a manifest, and find the files that they name."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,7 +11,7 @@ from leafboard_datasets.errors import DataError
 from leafboard_datasets.features import measurements
 from leafboard_datasets.instruments.formats import is_instrument_file
 from leafboard_datasets.listing import path_column
-from leafboard_datasets.names import key, listed, quoted, suggestion
+from leafboard_datasets.names import key, quoted, suggestion
 from leafboard_datasets.photographs.photo import has_photo_suffix
 from leafboard_datasets.table import Table
 
@@ -74,24 +72,21 @@ class Manifest:
         return path
 
 
-def as_manifest(table: Table, folder: Path, roles: Sequence[str]) -> Manifest | Table:
+def as_manifest(table: Table, folder: Path, roles: dict[str, str]) -> Manifest | Table:
     """The table as a list of files, unless it has measurements of its own to classify.
 
-    `roles` are the columns that were named as the label, group or split.
+    `roles` has the columns that were named as the label, group, split or bands.
     """
     column = path_column(table.headers)
     if column is None or table.bands or table.photos is not None:
         return table
-    first = Path(table.text(column)[0])
-    readable = is_instrument_file(first) or first.suffix.lower() in CUBE_SUFFIXES
-    plainly = readable and re.fullmatch("(file)?path", key(table.headers[column]))
-    measured = measurements(table, [j for name in roles for j in table.named(name)])
-    if plainly or not measured:
+    first = Path(table.text(column)[0].replace("\\", "/"))
+    of_photos = has_photo_suffix(first) and "bands" not in roles and (folder / first).is_file()
+    readable = of_photos or is_instrument_file(first) or first.suffix.lower() in CUBE_SUFFIXES
+    measured = measurements(table, [j for name in roles.values() for j in table.named(name)])
+    if not measured or (readable and "path" in key(table.headers[column])):
         return Manifest(table, column, folder)
-    if not has_photo_suffix(first):
-        return table
     note = (
-        f"{quoted(table.headers[column])} names photographs, which are not read. To classify "
-        f"those, delete the columns of numbers: {listed([table.title(j) for j in measured], 4)}."
+        f'To classify the photographs in {quoted(table.headers[column])}, call that column "path".'
     )
-    return replace(table, notes=(*table.notes, note))
+    return replace(table, notes=(*table.notes, note)) if of_photos else table

@@ -33,13 +33,13 @@ _OTHER_FORMATS = {
 def read_path(
     source: str | os.PathLike[str], roles: dict[str, str], sheet: str | None, how: Sampling
 ) -> Table:
-    """The table of a file or a folder. `roles` gives any column named as label, group or split."""
+    """The table of a file or a folder. `roles` has any label, group, split and bands asked for."""
     path = _existing(source)
     found: Table | Cube | Manifest
     if path.is_dir():
         found = read_folder(path)
     elif isinstance(found := _open(path, roles.get("label"), sheet), Table):
-        found = as_manifest(found, path.parent, list(roles.values()))
+        found = as_manifest(found, path.parent, roles)
     of_cubes = isinstance(found, Manifest) and found.paths()[0].suffix.lower() in CUBE_SUFFIXES
     has_sheets = of_cubes or path.suffix.lower() in (*_WORKBOOKS, ".npz", ".mat")
     is_cube = of_cubes or isinstance(found, Cube)

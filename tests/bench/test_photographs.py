@@ -49,6 +49,8 @@ def test_families_meet_on_one_leaderboard_and_each_map_is_made_once(photos, cach
     assert leafboard("baseline", tmp_path / "run", "--out", file, "--jobs", 1).exit_code == 0
     held = candidate_of("lda", Baseline.read(file))
     assert held.backbone == Backbone("mobilenet-v2", 96, str(weights))
+    weights.unlink()
+    assert leafboard("check", file).exit_code == 2
     assert "Deleted 18 feature maps" in leafboard("cache", "--clear").stdout
 
 
@@ -121,6 +123,19 @@ def test_copies_are_found_and_kept_together(photos):
     copies = set(audit["flipped"][0]["samples"])
     for fold in make_plan(Study.of(data=[photos], models="lda", repeats=3)).datasets[0].folds:
         assert len(copies & set(fold.test)) in (0, 4)
+
+
+def test_a_large_family_of_copies_is_one_unit(tmp_path):
+    rng = np.random.default_rng(0)
+    for number in range(6):
+        leaf = simulated.picture("rust", rng)
+        for k in range(16):
+            turned = Image.fromarray(np.rot90(leaf[::-1] if k % 8 > 3 else leaf, k))
+            turned.save(tmp_path / f"{number}-{k}.{'jpg' if k > 7 else 'png'}", quality=95)
+    assert (
+        Copies(load(tmp_path, labelled=False)).first.tolist()
+        == np.repeat(range(0, 96, 16), 16).tolist()
+    )
 
 
 def test_the_audit_finds_the_bananas_copies_and_none_among_the_beans(shared):

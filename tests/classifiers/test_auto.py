@@ -70,15 +70,15 @@ def test_the_memory_of_a_group_is_not_taken_for_skill(solver):
     rng, groups = np.random.default_rng(0), np.arange(240) // 6
     X, y = rng.normal(size=(40, 20))[groups] + 0.05 * rng.normal(size=(240, 20)), groups % 2
     fooled, fair = Auto(0).fit(X, y), Auto(0).fit(X, y, groups)
-    assert fair.diagnostics()["held_out_accuracy"] < 0.75
-    assert fooled.diagnostics()["held_out_accuracy"] > 0.95
+    assert fair.diagnostics()["selection_accuracy"] < 0.75
+    assert fooled.diagnostics()["selection_accuracy"] > 0.95
     assert fair.predict_proba(rng.normal(size=(200, 20))).max(axis=1).mean() < 0.75
 
 
 def test_a_class_in_one_group_is_learned_but_not_scored(solver):
     groups = np.where(Y == 0, -1, np.arange(60) // 6)
     model = Auto(0).fit(smooth(Y), Y, groups)
-    assert model.diagnostics()["held_out_accuracy"] == model.score(smooth(Y, seed=1), Y) == 1
+    assert model.diagnostics()["selection_accuracy"] == model.score(smooth(Y, seed=1), Y) == 1
     assert not model.diagnostics()["notes"]
 
 
@@ -133,3 +133,9 @@ def test_beats_every_published_peer_on_eight_crops(shared):
     tests = [folds == fold for fold in folds.unique()]
     right = [Auto().fit(table[~t], y[~t]).predict(table[t]) == y[t] for t in tests]
     assert np.concatenate(right).mean() > 0.93
+
+
+def test_an_empty_view_learns_nothing_from_which_group_is_missing():
+    groups = np.arange(360) // 30
+    noise = np.random.default_rng(0).normal(size=(360, 1))  # Its SNV is empty.
+    assert Auto(0).fit(noise, groups % 3, groups).diagnostics()["selection_accuracy"] < 0.5

@@ -1,5 +1,6 @@
 """Photographs, as cameras and editors save them."""
 
+import os
 import shutil
 from dataclasses import replace
 
@@ -38,6 +39,8 @@ def pixels(path):
         ("palette.gif", Image.fromarray(GREY[..., 0]), {}, GREY),
         ("16.png", Image.fromarray(GREY[..., 0].astype("u2") * 257), {}, GREY),
         ("16.tif", Image.fromarray(GREY[..., 0].astype("u2") * 257), {}, GREY),
+        ("12.png", Image.fromarray(GREY[..., 0].astype("u2") * 16), {}, GREY),
+        ("32.tif", Image.fromarray(GREY[..., 0].astype("i4")), {}, GREY),
         ("float.tif", Image.fromarray(GREY[..., 0].astype("f4") / 255), {}, GREY),
     ],
 )
@@ -72,12 +75,15 @@ def test_real_awkward_files(shared):
 def test_strays_are_left_out_and_a_photograph_needs_no_suffix(folder):
     clean = load(folder)
     (folder / "rust/1.png").rename(folder / "rust/1")
-    for stray in (".DS_Store", "rust/._0.png", "rust/Thumbs.db", "wilt/notes.txt"):
+    for stray in (".DS_Store", "rust/._0.png", "rust/Thumbs.db", "wilt/notes.txt", "z.7z.001"):
         (folder / stray).write_text("not a picture")
+    shutil.copy(folder / "rust/0.png", folder / "rust/0_mask.png")
+    shutil.copytree(folder / "healthy", folder / "wilt/masks")
+    (folder / "healthy/1.png").rename(folder / os.fsdecode(b"healthy/caf\xe9.png"))
     dataset = load(folder)
     assert dataset.fingerprint == clean.fingerprint
     assert dataset.classes == {"healthy": 2, "rust": 2, "wilt": 2}
-    assert "wilt/notes.txt" in dataset.notes[1]
+    assert "Left out 5 files other than photographs" in dataset.notes[1]
 
 
 def test_every_corrupt_file_is_named(folder):
@@ -85,7 +91,8 @@ def test_every_corrupt_file_is_named(folder):
     cut.write_bytes(cut.read_bytes()[:-2000])
     (folder / "wilt/empty.png").touch()
     (folder / "wilt/phone.HEIC").write_bytes(b"\0\0\0\x18ftypheic")
-    with pytest.raises(DataError, match=r"(?s)3 photographs.*cut\.jpg.*empty\.png.*phone\.HEIC"):
+    Image.fromarray(RAMP).save(folder / "wilt/stack.tif", append_images=[Image.fromarray(RAMP)])
+    with pytest.raises(DataError, match=r"(?s)4 photographs.*cut\.jpg.*empty.*phone.*2 pages"):
         load(folder)
 
 
@@ -96,7 +103,7 @@ def test_a_picture_past_the_limit_is_refused(folder, monkeypatch):
 
 
 def test_folders_give_the_split_and_the_groups(tmp_path):
-    for seed, part in enumerate(["Train", "val", "test"]):
+    for seed, part in enumerate(["Train", "val", "test_images"]):
         simulated.photographs(tmp_path / part, 1, seed)
     assert load(tmp_path).summary()["split"] == ["test", "train", "validation"]
     shutil.copytree(tmp_path / "val/rust", tmp_path / "Train/rust/plant 7")
@@ -104,6 +111,14 @@ def test_folders_give_the_split_and_the_groups(tmp_path):
     shutil.copytree(tmp_path / "val/rust", tmp_path / "previews")
     with pytest.raises(DataError, match="beside them previews"):
         load(tmp_path)
+
+
+def test_a_split_may_lie_within_each_class(folder):
+    for file in list(folder.glob("*/*")):
+        (inner := file.parent / ["train", "test"][int(file.stem)] / "images").mkdir(parents=True)
+        file.rename(inner / file.name)
+    dataset = load(folder)
+    assert (dataset.split.tolist(), dataset.groups) == (["test", "train"] * 3, None)
 
 
 @pytest.mark.parametrize("header", ["path", "File name", "image", "image_path"])
@@ -115,14 +130,18 @@ def test_a_manifest_gives_labels_and_groups(header, folder):
     assert [photo.path for photo in dataset.photos] == sorted(folder.glob("wilt/*"))
 
 
-def test_measurements_beside_file_names_stay_a_table(folder):
-    (folder / "a.csv").write_text("path,label,area\nrust/0.png,rust,1.5\nwilt/0.png,wilt,2.5")
-    dataset = load(folder / "a.csv")
-    assert dataset.features == ("area",)
-    assert "photographs, which are not read" in dataset.notes[1]
+def test_measurements_are_the_data_unless_a_column_is_called_path(folder):
+    rows = ",label,area\nrust/0.png,rust,1.5\nwilt/0.png,wilt,2.5"
+    for header in ("file", "path"):
+        (folder / f"{header}.csv").write_text(header + rows)
+    assert 'call that column "path"' in load(folder / "file.csv").notes[1]
+    assert len(load(folder / "path.csv").photos) == 2
+    assert load(folder / "path.csv", bands="area:area").features == ("area",)
 
 
 def test_the_fingerprint_follows_the_content(folder):
-    before = load(folder).fingerprint
+    before = load(folder)
     Image.fromarray(RAMP).save(folder / "rust/0.png")
-    assert load(folder).fingerprint != before
+    assert load(folder).fingerprint != before.fingerprint
+    with pytest.raises(DataError, match="has changed since it was loaded"):
+        np.asarray(before.photos[2])

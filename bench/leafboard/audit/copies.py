@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from leafboard.audit.identical import first_copies, joined
+from leafboard.audit.identical import first_copies
 from leafboard.audit.near import near_copies
 from leafboard.audit.photographs import match_photos
 from leafboard_classifiers.arrays import Ints
@@ -20,21 +20,17 @@ class Copies:
     """
 
     def __init__(self, dataset: Dataset) -> None:
-        self._dataset, self._matches = dataset, None
+        self._dataset, self._shifted = dataset, None
         if dataset.photos is None:
             self.first = self.identical = first_copies(dataset.X)
         else:
-            self._matches = match_photos(dataset.photos)
-            self.identical = self._matches.first_files
-            self.first = joined(self.identical, self._matches.same)
+            self.identical, self.first, self._shifted = match_photos(dataset.photos)
 
     @cached_property
     def near(self) -> Ints:
         """Pairs (pairs, 2) of rows that nearly do."""
-        if self._matches is not None:
-            pairs = self._matches.shifted
-            apart: Ints = pairs[self.first[pairs[:, 0]] != self.first[pairs[:, 1]]]
-            return apart
+        if self._shifted is not None:
+            return self._shifted
         X, distinct = self._dataset.X, np.unique(self.first)
         X = X if len(distinct) == len(X) else X[distinct]
         return distinct[near_copies(X, spectra=self._dataset.axis is not None)]

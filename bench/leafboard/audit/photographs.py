@@ -5,13 +5,13 @@ fine detail, since different leaves on one background look much alike from afar.
 """
 
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from leafboard.audit.identical import joined
 from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_datasets import Photo
 
@@ -20,43 +20,49 @@ _BLOCK = 512
 _SIDE = 96
 _PROPOSED, _SHIFTED, _SAME = 0.4, 0.4, 0.9
 _MOST_LEVELS_APART = 3
+Verdict = Literal["same", "shifted"] | None
 
 
 class Matches(NamedTuple):
     """The copies among photographs.
 
     Attributes:
-        first_files: For each row, the first whose file has the same bytes.
-        same: Pairs (pairs, 2) that are one picture but for format, size, a flip or a quarter turn.
-        shifted: Pairs that are perhaps flipped, and also shifted or recoloured.
+        identical: For each row, the first whose file has the same bytes.
+        first: The first that is the same picture, but for format, size, a flip or a quarter turn.
+        shifted: Pairs (pairs, 2) of those first rows that are also shifted or recoloured.
     """
 
-    first_files: Ints
-    same: Ints
+    identical: Ints
+    first: Ints
     shifted: Ints
 
 
 def match_photos(photos: NDArray[Any]) -> Matches:
     """The copies among `Photo`s."""
-    _, first, file = np.unique([p.digest for p in photos], return_index=True, return_inverse=True)
-    same, shifted, distinct = [], [], np.sort(first)
+    _, firsts, file = np.unique([p.digest for p in photos], return_index=True, return_inverse=True)
+    first: Ints = firsts[file]
+    verdicts: dict[tuple[int, int], Verdict] = {}
+    # A photograph's partners may all be its copies, so sets are joined until none is left to join.
+    while True:
+        leaders = np.unique(first)
+        pairs = [(a, b) for a, b in leaders[_partners(photos[leaders])].tolist()]
+        verdicts |= {(a, b): _compare(photos[a], photos[b]) for a, b in {*pairs} - {*verdicts}}
+        if not (same := [pair for pair in pairs if verdicts[pair] == "same"]):
+            shifted = [pair for pair in pairs if verdicts[pair] == "shifted"]
+            return Matches(firsts[file], first, np.array(shifted, dtype=int).reshape(-1, 2))
+        first = joined(first, np.array(same))
 
-    @lru_cache(64)
-    def larger(row: int) -> Floats:
-        photo: Photo = photos[row]
-        return np.asarray(replace(photo, side=_SIDE), np.float32)
 
-    for a, b in distinct[_partners(photos[distinct])].tolist():
-        likeness = _likeness(photos[a].thumbnail(), _orientations(photos[b].thumbnail()))
-        if likeness.max() < _PROPOSED:
-            continue
-        one, other = larger(a), _orientations(larger(b))[likeness.argmax()]
-        detail = _likeness(one.mean(axis=2), other.mean(axis=2)[None])[0]
-        if detail > _SAME and np.abs(one - other).mean() < _MOST_LEVELS_APART:
-            same.append((a, b))
-        elif detail > _SHIFTED:
-            shifted.append((a, b))
-    return Matches(first[file], *(np.array(p, dtype=int).reshape(-1, 2) for p in (same, shifted)))
+def _compare(a: Photo, b: Photo) -> Verdict:
+    likeness = _likeness(a.thumbnail(), _orientations(b.thumbnail()))
+    if likeness.max() < _PROPOSED:
+        return None
+    one, other = (np.asarray(replace(photo, side=_SIDE), np.float32) for photo in (a, b))
+    other = _orientations(other)[likeness.argmax()]
+    detail = _likeness(one.mean(axis=2), other.mean(axis=2)[None])[0]
+    if detail > _SAME and np.abs(one - other).mean() < _MOST_LEVELS_APART:
+        return "same"
+    return "shifted" if detail > _SHIFTED else None
 
 
 def _partners(photos: NDArray[np.object_]) -> Ints:

@@ -1,5 +1,6 @@
 """A backbone runs once for each photograph, whatever the folds, the models and the runs."""
 
+import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ from leafboard.store.cache import maps_folder
 from leafboard.study import Options
 from leafboard_classifiers.photographs.backbone import Backbone
 from leafboard_classifiers.registry import Input
+from leafboard_datasets.cache import cache_folder
 
 _AT_ONCE = 16
 # Starting a worker takes about as long as this many photographs.
@@ -39,7 +41,7 @@ class Featuriser:
             return np.fromiter((replace(photo, side=backbone.size) for photo in photos), object)
         folder = maps_folder(backbone.digest(), self._folder)
         maps = [StoredMap(folder / f"{photo.digest}.leafboard.npy", photo) for photo in photos]
-        if missing := {stored.path: stored for stored in maps if not stored.path.exists()}:
+        if missing := {stored.path: stored for stored in maps if not stored.made}:
             self._make(backbone, list(missing.values()))
         if kind == "feature maps":
             return np.fromiter(maps, object)
@@ -75,7 +77,8 @@ class Featuriser:
 @contextmanager
 def featuriser(options: Options) -> Iterator[Featuriser]:
     """A featuriser whose maps last in the cache or, without one, until the block ends."""
-    if options.cache:
+    nearest = next(path for path in (cache_folder(), *cache_folder().parents) if path.exists())
+    if options.cache and nearest.is_dir() and os.access(nearest, os.W_OK):
         yield Featuriser(options)
     else:
         with TemporaryDirectory(prefix="leafboard-") as folder:

@@ -21,6 +21,11 @@ class StoredMap:
     path: Path
     photo: Photo
 
+    @property
+    def made(self) -> bool:
+        """Whether its file is there. A power cut can leave one empty."""
+        return self.path.exists() and self.path.stat().st_size > 0
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(np.load(self.path), dtype)
 

@@ -15,7 +15,7 @@ from leafboard.errors import StudyError
 from leafboard.plan.models import Model, resolve_models
 from leafboard.store.identity import model_digest
 from leafboard.study import Study
-from leafboard_classifiers import Entry, create
+from leafboard_classifiers import Entry, ModelError, create
 from leafboard_classifiers.candidate import CandidateModel
 from leafboard_classifiers.photographs.backbone import DEFAULT_BACKBONE, Backbone
 from leafboard_classifiers.plug_in_file import with_file_moved
@@ -150,8 +150,16 @@ def make_candidate(model: Model, treatment: Treatment, weights: Path | None = No
         input=cast(Input, kind),
         backbone=backbone,
         pickled=pickled,
-        digest=model_digest((wrapped, kind, backbone and backbone.digest())),
+        digest=model_digest((wrapped, kind, backbone and _weights_digest(backbone))),
     )
+
+
+def _weights_digest(backbone: Backbone) -> str:
+    """Weights that cannot be had are bad input. The gate must not take them for a lost model."""
+    try:
+        return backbone.digest()
+    except ModelError as error:
+        raise StudyError(str(error)) from None
 
 
 def _plain(value: Any) -> Any:

@@ -113,7 +113,7 @@ def _draw(
         if not untrained and all(test.any() for test in tests):
             return tests
     raise StudyError(
-        f"{dataset.name}'s groups cannot be split so that every class is always in training. "
+        f"{dataset.name} cannot be split so that every class is always in training. "
         "Try more --folds, or leave the rarest classes out with --classes."
     )
 

@@ -59,7 +59,7 @@ class Auto(ProbabilityClassifier):
             "chosen": _in_brief(shares),
             "members": shares,
             "treated_as": "spectra" if spectra else "features",
-            "held_out_accuracy": ensemble.held_out_accuracy,
+            "selection_accuracy": ensemble.selection_accuracy,
             "parameters": sum(member.weights.size for member in self.members_),
         }
         return self
@@ -76,10 +76,10 @@ class Auto(ProbabilityClassifier):
         screening = rows.take(np.sort(order[:_SCREENING_ROWS]))
         solver = self._solver(screening, rng)
         recipes = FOR_SPECTRA if spectra else FOR_FEATURES
-        chosen = shortlist([tune(recipe, screening.X, solver) for recipe in recipes], solver)
+        chosen = shortlist(tune(recipes, screening.X, solver), solver)
         if len(order) > _SCREENING_ROWS:
             solver, sample = self._solver(rows, rng), rows.X[np.sort(order[:_LANDMARKS])]
-            chosen = shortlist([tune(tuned.recipe, sample, solver) for tuned in chosen], solver)
+            chosen = shortlist(tune([tuned.recipe for tuned in chosen], sample, solver), solver)
         if rows.groups is not None and not _can_spare_groups(rows):
             self.diagnostics_["notes"].append("too few groups to hold any out: tuned on rows")
         return combine(chosen, solver, np.bincount(rows.y).astype(float))

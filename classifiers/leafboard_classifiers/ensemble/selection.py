@@ -36,13 +36,22 @@ class Ensemble(NamedTuple):
     members: list[Member]
     offsets: Floats
     shares: dict[Recipe, float]
-    held_out_accuracy: float
+    selection_accuracy: float
 
 
-def tune(recipe: Recipe, sample: Floats, solver: Solver) -> Tuned:
-    """Learn the recipe's basis from a sample of the solver's rows, and choose its penalties."""
-    basis = learn_basis(recipe, sample)
+def tune(recipes: Sequence[Recipe], sample: Floats, solver: Solver) -> list[Tuned]:
+    """Learn each recipe's basis from a sample of the solver's rows, and choose its penalties.
+
+    Even without features, held-out logits lean very slightly toward the class that the missing
+    group made smaller. Calibration would magnify that into a perfect predictor, so it is taken out.
+    """
+    blind = solver.path(Basis("raw", 0, np.zeros((sample.shape[1], 1)), np.zeros(1)))
+    return [_tuned(recipe, learn_basis(recipe, sample), solver, blind) for recipe in recipes]
+
+
+def _tuned(recipe: Recipe, basis: Basis, solver: Solver, blind: Path) -> Tuned:
     path = solver.path(basis)
+    path = Path(path.held_out - blind.held_out, path.weights, path.offsets - blind.offsets)
     best = []
     for reading in zip(*path, strict=True):
         multipliers, losses = calibrate(reading[0], solver.y)

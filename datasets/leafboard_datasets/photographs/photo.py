@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from leafboard_datasets.errors import DataError
+
 _THUMBNAIL_SIDE = 32
 
 _SUFFIXES = ".jpg .jpeg .jpe .jfif .png .webp .tif .tiff .bmp .gif .avif"
@@ -37,9 +39,7 @@ class Photo:
         from leafboard_datasets.photographs.pixels import decoded
 
         miniature = decoded(path, _THUMBNAIL_SIDE, spare=4).convert("L").tobytes()
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        return cls(path.resolve(), name, digest, miniature)
+        return cls(path.resolve(), name, _digest(path), miniature)
 
     def thumbnail(self) -> NDArray[np.uint8]:
         """A small grey square of it, without reading the file again."""
@@ -48,7 +48,14 @@ class Photo:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         from leafboard_datasets.photographs.pixels import decoded
 
+        if _digest(self.path) != self.digest:
+            raise DataError(f"{self.path} has changed since it was loaded. Start again.")
         return np.array(decoded(self.path, self.side), dtype)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
 def has_photo_suffix(path: Path) -> bool:
