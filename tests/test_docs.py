@@ -12,15 +12,15 @@ import simulated
 from command import leafboard_process
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "results/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # A preset would take minutes. The registry's own tests cover its members.
 QUICKER = {"--models papers": "--models lda"}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_examples_run_and_links_lead_somewhere(page, tmp_path):
     text = page.read_text()
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+    for target in re.findall(r'(?:\]\(|src=")(?!http)([^)#"]+)', text):
         assert (page.parent / target).exists()
     leaves = simulated.table().rename(columns={"label": "treatment", "group": "plant"})
     leaves.to_csv(tmp_path / "leaves.csv", index=False)

@@ -92,7 +92,7 @@ def test_plug_ins_of_one_name_in_two_files_are_two_studies(leaves):
         (["--set", "cnn1.epochs=many"], "'epochs' parameter"),
         (["--set", "cnn3.epochs=1"], '"cnn3" is not in this run'),
         (["--set", "all.epoch=1"], 'none of those models has "epoch"'),
-        (["--protocol", "loo"], "'given', 'kfold' or 'holdout'"),
+        (["--protocol", "loo"], "'given', 'kfold', 'holdout' or 'fixed-test'"),
         (["--folds", 1], "folds cannot be 1"),
         (["--jobs", 0], "jobs cannot be 0"),
         (["--out", "leaves.csv"], "is a file"),

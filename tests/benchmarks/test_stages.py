@@ -92,11 +92,23 @@ def test_compare(stage, file):
     )
 
 
-@pytest.mark.parametrize(
-    "command", [["inspect"], ["run", "--no-cache", "--models", "lda,pls-da"]], ids=str
-)
-def test_command(stage, file, command):
-    def run():
-        leafboard_process(*command, file, cwd=file.parent, check=True)
+# In this order, since later ones read what earlier ones wrote.
+COMMANDS = {
+    "inspect": "inspect {}",
+    "run": "run {} --no-cache --models lda,pls-da --out run",
+    "report": "report run",
+    "baseline": "baseline run --seeds 3 --out baseline.json",
+    "check": "check baseline.json",
+    "fit auto": "fit {} --model auto --out model",
+    "predict": "predict model {} --out predicted.csv",
+}
 
-    stage(f"CLI: {command[0]}", run, warm=False)
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_command(stage, file, name):
+    arguments = [word.format(file) for word in COMMANDS[name].split()]
+    stage(
+        f"CLI: {name}",
+        lambda: leafboard_process(*arguments, cwd=file.parent, check=True),
+        warm=False,
+    )

@@ -1,5 +1,7 @@
 """scikit-learn's own estimator checks, once for each estimator class. None is excused."""
 
+import jax
+import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from leafboard_classifiers import create
@@ -19,6 +21,14 @@ TINY = {
     "cnn1": NETWORK,
     "gcn": {**NETWORK, "regions": 2, "levels": (2,), "width": 16},
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _quick_compiling():
+    """The checks use many shapes of tiny data, so nearly all their time goes to compiling."""
+    jax.config.update("jax_disable_most_optimizations", True)
+    yield
+    jax.config.update("jax_disable_most_optimizations", False)
 
 
 @parametrize_with_checks(
