@@ -14,6 +14,8 @@ def option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
+Texts = list[str] | None
+Data = Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder or a built-in name.")]
 Label = Annotated[str | None, option("COL", 'The column of classes. Default: "label".', "--label")]
 Group = Annotated[
     str | None,

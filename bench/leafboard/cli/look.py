@@ -10,9 +10,7 @@ from leafboard.cli.common import command
 
 
 def inspect(
-    data: Annotated[
-        str, typer.Argument(metavar="DATA", help="A file, a folder or a built-in name.")
-    ],
+    data: common.Data,
     label: common.Label = None,
     group: common.Group = None,
     split: common.Split = None,

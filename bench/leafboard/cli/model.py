@@ -6,15 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from leafboard.cli import common
-from leafboard.cli.common import command, option
+from leafboard.cli.common import Data, Texts, command, option
 from leafboard.cli.parsing import parse_settings
 
 if TYPE_CHECKING:
     import pandas as pd
     from rich.table import Table
-
-Data = Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder or a built-in name.")]
-Texts = list[str] | None
 
 
 def fit(

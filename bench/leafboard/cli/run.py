@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from leafboard.cli import common
-from leafboard.cli.common import command, option
+from leafboard.cli.common import Texts, command, option
 from leafboard.cli.parsing import parse_merges, parse_settings, split_sources
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 _RESULTS = Path("leafboard-results")
 Text = str | None
-Texts = list[str] | None
 Count = int | None
 
 

@@ -54,9 +54,7 @@ def unpack(task: Task) -> CandidateModel:
 def perform(model: CandidateModel, task: Task, samples: Samples) -> Record:
     """Train the task's model on rows other than the test rows, and predict those."""
     model.random_state, model.axis = task.seed, samples.axis
-    # For plug-ins that draw from the global generators.
-    random.seed(task.seed)
-    np.random.seed(task.seed)  # noqa: NPY002
+    seed_globals(task.seed)
     train = _training_rows(task, samples)
     if task.reserved and task.validation is not None and not model.uses_validation:
         train = np.setdiff1d(train, task.validation)
@@ -95,6 +93,12 @@ def perform(model: CandidateModel, task: Task, samples: Samples) -> Record:
         parameters=_number(diagnostics, "parameters"),
         diagnostics=diagnostics,
     )
+
+
+def seed_globals(seed: int) -> None:
+    """For plug-ins that draw from the global generators."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
 
 
 def describe(problem: BaseException | str) -> str:

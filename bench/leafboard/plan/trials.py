@@ -64,9 +64,8 @@ class Trial:
     @property
     def cost(self) -> float:
         """A guess at its length, only for ordering trials."""
-        return (
-            self.candidate.entry.cost * self.samples.X.size * (1 + self.candidate.treatment.augment)
-        )
+        values = len(self.samples.y) * (self.data.dataset.X.shape[1] or 1)
+        return self.candidate.entry.cost * values * (1 + self.candidate.treatment.augment)
 
     @cached_property
     def task(self) -> Task:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from leafboard.execute.task import Samples
+from leafboard.execute.task import Samples, seed_globals
 from leafboard.plan.candidates import Candidate
 from leafboard.saved.novelty import learn_region
 from leafboard.saved.trained import Inputs, Trained, as_vectors
@@ -68,10 +68,9 @@ def _forget_paths(classifier: Any) -> None:
 
 @contextmanager
 def _seeded(seed: int) -> Iterator[None]:
-    """Seed the global generators for plug-ins that draw from them, then give the caller's back."""
+    """Seed the global generators, then give the caller's back."""
     python, numpy = random.getstate(), np.random.get_state()  # noqa: NPY002
-    random.seed(seed)
-    np.random.seed(seed)  # noqa: NPY002
+    seed_globals(seed)
     try:
         yield
     finally:

@@ -33,6 +33,10 @@ def sweeps(sheet: Sheet) -> Chart | None:
         in_study = [_traits(outcome.row).get(setting) for outcome in sheet.standings.outcomes]
         values = [v for v in dict.fromkeys(in_study) if any(v in each for each in lines.values())]
         styles = sheet.looks.lines(members[: len(lines)])
+        if len(lines) == 1 and not _are_numbers(values):  # Nothing lies between two names.
+            styles = [
+                styles[0] | {"linestyle": "", "marker": sheet.looks.point(members[0])["marker"]}
+            ]
         _lines(ax, sheet, lines, _places(ax, values), styles)
         key(ax, labels, styles)
         part = f" (the best {len(lines)} of {len(every)} lines)" * (len(lines) < len(every))
@@ -70,13 +74,8 @@ def _traits(row: dict[str, Any]) -> dict[str, str]:
 
 def _places(ax: Axes, values: list[Any]) -> dict[str, float]:
     """Set the axis up: to scale for numbers, by their logarithm if they span much, else evenly."""
-    try:
-        x = np.array(values, float)
-    except ValueError:
-        x = np.array([np.nan])
-    if not np.isfinite(x).all():
-        x = np.arange(len(values), dtype=float)
-    elif x.min() > 0 and x.max() >= 16 * x.min():
+    x = np.array(values if _are_numbers(values) else range(len(values)), float)
+    if x.min() > 0 and x.max() >= 16 * x.min():
         x = np.log(x)
     x = (x - x.min()) / (np.ptp(x) or 1)
     ticked = list[int]()
@@ -87,6 +86,13 @@ def _places(ax: Axes, values: list[Any]) -> dict[str, float]:
     ax.set_xticks(x[ticked], names)
     ax.set_xlim(-0.1, 1.1)
     return dict(zip(values, x, strict=True))
+
+
+def _are_numbers(values: list[Any]) -> bool:
+    try:
+        return bool(np.isfinite(np.array(values, float)).all())
+    except ValueError:
+        return False
 
 
 def _brief(value: str) -> str:
