@@ -108,11 +108,14 @@ class Result:
             if (table := getattr(self, name)) is not None:
                 write_csv(table, Path(folder, f"{name}.csv"))
 
-    def draw(self, folder: str | Path) -> Path:
-        """Write `report.html` and `figures/` in `folder`. Returns the path of the page."""
+    def draw(self, folder: str | Path, jobs: int | None = None) -> Path:
+        """Write `report.html` and `figures/` in `folder`. Returns the path of the page.
+
+        Many datasets are drawn by `jobs` workers, by default one for each core.
+        """
         from leafboard.report.publish import publish
 
-        return publish(self._shareable, Path(folder))
+        return publish(self._shareable, Path(folder), jobs)
 
     def figure(self, name: str, dataset: str | None = None) -> "Figure":
         """One figure, such as "roc", as a Matplotlib figure to change and save.

@@ -39,7 +39,7 @@ def run_plan(plan: Plan, options: Options) -> Result:
     if folder is not None:
         result.write_tables(folder.path)
         if options.report:
-            result.draw(folder.path)
+            result.draw(folder.path, options.jobs)
     return result
 
 

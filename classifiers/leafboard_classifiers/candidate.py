@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.utils.validation import has_fit_parameter
 
 from leafboard_classifiers.arrays import Floats, Labels, Mask
@@ -148,10 +147,12 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
 def _parameter_count(classifier: BaseEstimator) -> int | None:
     """The size of the weights that scikit-learn's linear models and MLPs expose, or of trees."""
     final = final_step(classifier)
-    if isinstance(final, HistGradientBoostingClassifier):
+    # By what they hold, since importing their classes would slow every worker's start.
+    if hasattr(final, "_predictors") and hasattr(final, "n_trees_per_iteration_"):
         return sum(len(tree.nodes) for trees in final._predictors for tree in trees)
-    if isinstance(final, RandomForestClassifier):
-        return sum(int(tree.tree_.node_count) for tree in final.estimators_)
+    members = getattr(final, "estimators_", None)
+    if isinstance(members, list) and members and all(hasattr(m, "tree_") for m in members):
+        return sum(int(tree.tree_.node_count) for tree in members)
     for names in (("coef_", "intercept_"), ("coefs_", "intercepts_")):
         if all(hasattr(final, name) for name in names):
             weights = [getattr(final, name) for name in names]

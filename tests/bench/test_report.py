@@ -15,6 +15,7 @@ from PIL import Image
 import simulated_runs
 from command import leafboard
 from leafboard import Result
+from leafboard.report import publish
 from leafboard.report.page.rerun import command
 from leafboard.report.paths import pathless
 from leafboard.store.drawn import Drawn, signature
@@ -205,3 +206,11 @@ def test_a_file_of_the_users_is_never_replaced(tmp_path):
         assert drawn.replace(new) == [drawn.page]
         assert figure.read_bytes() == new[figure]
     assert drawn.page.read_text() == "mine"
+
+
+def test_workers_draw_the_same_page(tmp_path, monkeypatch):
+    monkeypatch.setattr(publish, "_DATASETS_FOR_A_WORKER", 1)
+    data = [dataset(["a", "b"], name) for name in ("one", "two")]
+    simulated_runs.stored(tmp_path, {}, data=data, models=models(["lda"]), folds=2)
+    result = Result.read(tmp_path)
+    assert result.draw(tmp_path, jobs=2).read_text() == result.draw(tmp_path, jobs=1).read_text()

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from leafboard.audit.copies import Copies
-from leafboard.audit.flattery import flattery
 from leafboard.audit.identical import units
 from leafboard_classifiers.arrays import Ints, Labels
 from leafboard_datasets import Dataset
@@ -39,6 +38,8 @@ def audit(dataset: Dataset, copies: Copies, split: Labels | None) -> dict[str, A
         parts = pd.Series(split).groupby(dataset.groups).nunique()
         found["groups_cut_by_split"] = parts.index[parts > 1].tolist()
     if dataset.groups is not None and dataset.labels is not None and dataset.photos is None:
+        from leafboard.audit.flattery import flattery  # Imports scikit-learn, which is slow.
+
         y = np.unique(dataset.labels, return_inverse=True)[1]
         found["ridge_ccr"] = flattery(dataset.X, y, units(copies.first, dataset.groups))
     return found

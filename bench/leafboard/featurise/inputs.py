@@ -2,20 +2,17 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from loky import BrokenProcessPool
 from numpy.typing import NDArray
 
-from leafboard.errors import StudyError
 from leafboard.execute.capacity import default_jobs
-from leafboard.execute.slot import Slot, crash_note
+from leafboard.execute.chores import in_workers
 from leafboard.featurise.maps import StoredMap, make_maps
 from leafboard.report.progress import progress_bar
 from leafboard.store.cache import maps_folder
@@ -49,29 +46,14 @@ class Featuriser:
 
     def _make(self, backbone: Backbone, missing: list[StoredMap]) -> None:
         jobs = min(self._options.jobs or default_jobs(0), -(-len(missing) // _FEWEST_FOR_A_WORKER))
-        slots = [Slot(self._options.cache) for _ in range(jobs)]
-        parts = [missing[start : start + _AT_ONCE] for start in range(0, len(missing), _AT_ONCE)]
-
-        def work(slot: Slot, share: list[list[StoredMap]]) -> None:
-            for part in share:
-                slot.call(make_maps, backbone, part)
-                advance(backbone.name, len(part))
-
-        with (
-            progress_bar(len(missing), self._options.progress, "photographs") as advance,
-            ThreadPoolExecutor(jobs) as threads,
-        ):
-            try:
-                if backbone.weights_file() is None:  # Lest several workers download one file.
-                    work(slots[0], [parts.pop()])
-                shares = [threads.submit(work, slots[i], parts[i::jobs]) for i in range(jobs)]
-                for share in as_completed(shares):
-                    share.result()
-            except BrokenProcessPool as error:
-                raise StudyError(f"{backbone.name} {crash_note(error)}. Lower --jobs.") from None
-            finally:
-                for slot in slots:
-                    slot.close()
+        calls = [(backbone, missing[i : i + _AT_ONCE]) for i in range(0, len(missing), _AT_ONCE)]
+        # Where Keras downloads the weights, one worker goes first, lest several write one file.
+        stages = [calls] if backbone.weights_file() else [calls[:1], calls[1:]]
+        with progress_bar(len(missing), self._options.progress, "photographs") as advance:
+            for stage in stages:
+                with closing(in_workers(make_maps, stage, jobs, self._options.cache)) as done:
+                    for number, _ in done:
+                        advance(backbone.name, len(stage[number][1]))
 
 
 @contextmanager

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 from matplotlib.figure import Figure
 
 from leafboard.errors import StudyError
+from leafboard.execute.capacity import default_jobs
+from leafboard.execute.chores import in_workers
 from leafboard.report.figures.canvas import Chart
 from leafboard.report.figures.catalogue import OF_A_DATASET, OF_ALL, rendered, styled
 from leafboard.report.figures.sheet import Sheet
@@ -21,21 +23,25 @@ if TYPE_CHECKING:
     from leafboard.result import Result
 
 Makers = dict[str, Callable[[], Chart | None]]
+# Starting a worker takes about as long as drawing one.
+_DATASETS_FOR_A_WORKER = 2
 
 
-def publish(result: "Result", folder: Path) -> Path:
+def publish(result: "Result", folder: Path, jobs: int | None) -> Path:
     """Write every figure as PNG and PDF, and the page that holds them."""
     sheets, drawn = _sheets(result), Drawn(folder, list(result.run.truths))
-    makers = [*map(_of_dataset, sheets), _of_all(result, sheets)]
-    contents, pictures = dict[Path, bytes](), list[list[Picture]]()
-    with styled(sheets):
-        for stem, own in zip([*drawn.stems, OVERALL], makers, strict=True):
-            pictures.append([])
-            for name, make in own.items():
-                if chart := make():
-                    png, pdf = (drawn.figures / f"{stem}-{name}.{end}" for end in ("png", "pdf"))
-                    contents |= {path: rendered(chart.figure, path) for path in (png, pdf)}
-                    pictures[-1].append(Picture.of(chart, png, contents[png]))
+    tasks = [
+        (_of_dataset(sheet), drawn.figures / stem, [sheet])
+        for sheet, stem in zip(sheets, drawn.stems, strict=True)
+    ]
+    if (jobs := min(jobs or default_jobs(0), len(sheets) // _DATASETS_FOR_A_WORKER)) > 1:
+        done = dict(in_workers(_drawn, tasks, jobs))
+        parts = [done[index] for index in range(len(tasks))]
+    else:
+        parts = [_drawn(*task) for task in tasks]
+    parts.append(_drawn(_of_all(result, sheets), drawn.figures / OVERALL, sheets))
+    contents = {path: content for files, _ in parts for path, content in files.items()}
+    pictures = [own for _, own in parts]
     contents[drawn.page] = render(result, sheets, pictures, signature(drawn.page)).encode()
     for path in drawn.replace(contents):
         say(
@@ -61,6 +67,20 @@ def one_figure(result: "Result", name: str, dataset: str | None) -> Figure:
     if chart is None:
         raise StudyError(f'This run holds nothing to draw "{name}" from.')
     return chart.figure
+
+
+def _drawn(
+    makers: Makers, stem: Path, sheets: list[Sheet]
+) -> tuple[dict[Path, bytes], list[Picture]]:
+    """The files of these figures, and their pictures for the page."""
+    contents, pictures = dict[Path, bytes](), []
+    with styled(sheets):
+        for name, make in makers.items():
+            if chart := make():
+                png, pdf = (Path(f"{stem}-{name}.{end}") for end in ("png", "pdf"))
+                contents |= {path: rendered(chart.figure, path) for path in (png, pdf)}
+                pictures.append(Picture.of(chart, png, contents[png]))
+    return contents, pictures
 
 
 def _sheets(result: "Result") -> list[Sheet]:

@@ -19,7 +19,7 @@ from leafboard_classifiers.networks.fast_layers import on_cpu
 # Predicting this many values at a time keeps the feature maps in the processor's cache.
 _PREDICT_VALUES = 4096
 _STEPS_AT_ONCE = 64
-# Larger inputs gain nothing from a compiled loop, inside which XLA's convolutions are very slow.
+# Larger inputs gain nothing from a compiled loop. Images lose: XLA's convolutions are slow in one.
 _MOST_VALUES_TO_LOOP = 8192
 _GATE_ROWS = 1024
 # Keras's own epsilon, so that training matches `keras.optimizers.Adam`.
@@ -50,7 +50,8 @@ class Program:
             _shapes(model.trainable_variables), _shapes(model.non_trainable_variables)
         )
         self._shape = shape = model.input_shape[1:]
-        self.steps_at_once = _STEPS_AT_ONCE if math.prod(shape) <= _MOST_VALUES_TO_LOOP else 1
+        loops = len(shape) < 3 and math.prod(shape) <= _MOST_VALUES_TO_LOOP
+        self.steps_at_once = _STEPS_AT_ONCE if loops else 1
         positions = math.prod(shape[:-1]) if on_cpu() else 1
         self._predict_rows = min(max(_PREDICT_VALUES // positions, 1), 32)
         self._steps: dict[tuple[int, str], Any] = {}
