@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import simulated
-from command import leafboard_process
+from command import leafboard
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", ROOT / "results/README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -18,7 +18,8 @@ QUICKER = {"--models papers": "--models lda"}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
-def test_examples_run_and_links_lead_somewhere(page, tmp_path):
+def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     text = page.read_text()
     for target in re.findall(r'(?:\]\(|src=")(?!http)([^)#"]+)', text):
         assert (page.parent / target).exists()
@@ -34,5 +35,5 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path):
             for line in re.findall(r"^leafboard (.*)", code.replace("\\\n", ""), re.MULTILINE):
                 for slow, quick in QUICKER.items():
                     line = line.replace(slow, quick)
-                done = leafboard_process(*shlex.split(line, comments=True), cwd=tmp_path)
-                assert done.returncode == 0, done.stderr
+                done = leafboard(*shlex.split(line, comments=True))
+                assert done.exit_code == 0, done.stderr
