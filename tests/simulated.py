@@ -38,3 +38,22 @@ def photographs(folder, per_class=6, seed=0):
         for number in range(per_class):
             Image.fromarray(picture(label, rng)).save(folder / label / f"{number}.png")
     return folder
+
+
+def replicates(plants=24, scans=5, bands=30, classes=2, effect=0.0, seed=0):
+    """A table of plants that differ far more than their scans, in order; and each row's plant."""
+    rng, plant = np.random.default_rng(seed), np.arange(plants * scans) // scans
+    waves = np.cos(np.outer(np.arange(1, 9), np.linspace(0, np.pi, bands)))
+    own = rng.normal(size=(plants, 8))[plant] + 0.3 * rng.normal(size=(len(plant), 8))
+    own[:, 0] += effect * (plant % classes)
+    X = 0.4 + 0.01 * own @ waves + 0.004 * rng.normal(size=(len(plant), bands))
+    frame = pd.DataFrame(X, columns=[str(400 + 10 * band) for band in range(bands)])
+    frame.insert(0, "label", CLASSES[plant % classes])
+    return frame, plant
+
+
+def same_division(one, other):
+    """Whether two lists of names divide the rows alike."""
+    return one is not None and np.array_equal(
+        *(pd.factorize(np.asarray(v))[0] for v in (one, other))
+    )

@@ -1,53 +1,129 @@
 """From a Table to a Dataset: give the columns their roles and say what was done."""
 
-import numpy as np
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from leafboard_datasets.dataset import Dataset, naturally_sorted
+import numpy as np
+from numpy.typing import NDArray
+
+from leafboard_datasets.dataset import Dataset, Grouping, naturally_sorted
 from leafboard_datasets.errors import DataError
 from leafboard_datasets.features import Features, choose_features
 from leafboard_datasets.gaps import Mask, left_out, read_values
-from leafboard_datasets.groups import choose_group
-from leafboard_datasets.labels import choose_label
-from leafboard_datasets.names import counted, listed
-from leafboard_datasets.roles import Choice, Role
+from leafboard_datasets.identifiers import without_identifiers
+from leafboard_datasets.labels import choose_label, lookalikes
+from leafboard_datasets.names import counted, listed, quoted
+from leafboard_datasets.roles import Choice, Role, check_cells
 from leafboard_datasets.splits import choose_split
 from leafboard_datasets.table import Table
+from leafboard_datasets.units.groups import Evidence, Groups, group_by_name, named_group
 
 
-def assemble(
-    table: Table, label: Choice, group: Choice, split: Choice, bands: str | None, labelled: bool
-) -> Dataset:
-    """The Dataset in a table. The arguments are those of `load`."""
-    labels = choose_label(table, label, required=labelled)
-    parts, split_notes = choose_split(table, split)
-    groups, group_notes = choose_group(table, group, labels, taken=_columns(labels, parts))
-    roles = {"label": labels, "group": groups, "split": parts}
-    taken = _columns(*roles.values())
-    features = choose_features(table, bands or table.bands, taken)
-    others = set(range(len(table.headers))) - {*features.columns, *taken}
-    kept, row_notes = _complete_rows(table, [role for role in roles.values() if role])
-    if table.photos is None:
-        X, features, kept, value_notes = read_values(table, features, kept)
-    else:
-        X, value_notes = np.empty((kept.sum(), 0)), []
-    notes = [*table.notes, *group_notes, *split_notes, *row_notes, *value_notes]
+class Choices(NamedTuple):
+    """The arguments of `load` that give a table's columns their roles."""
+
+    label: Choice
+    group: Choice
+    split: Choice
+    bands: str | None
+    classes: Sequence[str] | None
+    labelled: bool
+    safeguards: bool
+
+
+class _Rows(NamedTuple):
+    X: NDArray[np.float64]
+    features: Features
+    kept: Mask
+    notes: list[str]
+
+
+def assemble(table: Table, choices: Choices) -> Dataset:
+    """The Dataset in a table, with all its classes."""
+    labels = choose_label(table, choices.label, required=choices.labelled)
+    parts, split_notes = choose_split(table, choices.split)
+    settled = choices.group is not None or not choices.safeguards or labels is None
+    group = named_group(table, choices.group)
+    if settled and choices.group is None:
+        group = group_by_name(table, labels, _columns(labels, parts))
+    bands, feature_notes = choices.bands or table.bands, list[str]()
+    features = choose_features(table, bands, _columns(labels, parts, group))
+    if choices.safeguards and features.columns and features.axis is None and not bands:
+        features, feature_notes = without_identifiers(table, features, labels)
+    rows = _read(table, features, [labels, group, parts])
+
+    groups = Groups(group, Grouping(group.title if group else None, settled), [])
+    if labels and (seen := _evidence(labels, parts, features, rows, choices.classes)):
+        groups = groups._replace(grouping=seen.against(group)) if settled else seen.groups()
+    elif not settled:
+        group = group_by_name(table, labels, _columns(labels, parts))
+        groups = Groups(group, Grouping(group.title if group else None), [])
+    if (group := groups.role) is not None:
+        check_cells(group)
+        if (group.values[rows.kept] == "").any():
+            rows = _read(table, features, [labels, group, parts])
+
+    roles, kept = {"label": labels, "group": group, "split": parts}, rows.kept
+    others = set(range(len(table.headers))) - {*features.columns, *_columns(*roles.values())}
+    notes = [*table.notes, *feature_notes, *groups.notes, *_lookalike_groups(group), *split_notes]
+    features = rows.features
+    places, place_word = _places(table, kept)
     return Dataset(
         name=table.name,
-        X=X,
+        X=rows.X,
         samples=np.flatnonzero(kept) if table.positions is None else table.positions[kept],
         labels=labels.values[kept] if labels else None,
-        groups=groups.values[kept] if groups else None,
+        groups=group.values[kept] if group else None,
         split=parts.values[kept] if parts else None,
         axis=features.axis,
-        notes=(_taken(table, roles, features, others), *notes, *_lost_classes(labels, kept)),
+        notes=(_taken(table, roles, features, others), *notes, *rows.notes, *_lost(labels, kept)),
         features=tuple(map(table.title, features.columns)) if features.axis is None else (),
         photos=None if table.photos is None else table.photos[kept],
         source_axis=None if features.axis is None else features.axis[np.argsort(features.columns)],
+        grouping=groups.grouping.of_rows(kept),
+        places=places,
+        place_word=place_word,
     )
 
 
 def _columns(*roles: Role | None) -> set[int]:
-    return {role.column for role in roles if role and role.column is not None}
+    return {column for role in roles if role for column in role.columns}
+
+
+def _read(table: Table, features: Features, roles: list[Role | None]) -> _Rows:
+    kept, notes = _complete_rows(table, [role for role in roles if role])
+    if table.photos is not None:
+        return _Rows(np.empty((kept.sum(), 0)), features, kept, notes)
+    X, features, kept, value_notes = read_values(table, features, kept)
+    return _Rows(X, features, kept, notes + value_notes)
+
+
+def _evidence(
+    labels: Role, parts: Role | None, features: Features, rows: _Rows, classes: Sequence[str] | None
+) -> Evidence | None:
+    """What the samples of the wanted classes show of their units, if there are two classes."""
+    wanted = rows.kept if classes is None else rows.kept & np.isin(labels.values, classes)
+    if not (names := labels.values[wanted]).size or (names == names[0]).all():
+        return None
+    if (photos := labels.table.photos) is not None:
+        values: NDArray[Any] = photos[wanted]
+    else:
+        values = rows.X if classes is None else rows.X[wanted[rows.kept]]
+    return Evidence(labels, {*features.columns, *_columns(labels, parts)}, wanted, values)
+
+
+def _lookalike_groups(group: Role | None) -> list[str]:
+    pair = group and lookalikes(group)
+    return [f"The groups {quoted(pair[0])} and {quoted(pair[1])} count as two."] if pair else []
+
+
+def _places(table: Table, kept: Mask) -> tuple[NDArray[Any] | None, str]:
+    """`Dataset.places` and its word. A cube has too many pixels to name each."""
+    if table.positions is not None:
+        return None, "sample"
+    if table.place is not None:
+        return np.array([table.place(row) for row in np.flatnonzero(kept).tolist()], object), ""
+    return table.rows[kept], "column" if table.transposed else "row"
 
 
 def _complete_rows(table: Table, roles: list[Role]) -> tuple[Mask, list[str]]:
@@ -75,7 +151,7 @@ def _taken(
     return f"Took {', '.join(chosen)} and {features.describe(table)}{unused}."
 
 
-def _lost_classes(labels: Role | None, kept: Mask) -> list[str]:
+def _lost(labels: Role | None, kept: Mask) -> list[str]:
     lost = set(labels.values.tolist()) - {"", *labels.values[kept].tolist()} if labels else set()
     return (
         [f"No sample is left of these classes: {listed(naturally_sorted(lost))}."] if lost else []

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 EMPTY = ("", "na", "n/a", "nan", "null", "none", "?", "-", ".")
 SPREADSHEET_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|##+)")
+LONGEST_NAME = 500
 
 _MINUS = "\N{MINUS SIGN}"
 _NUMBER = rf"^[-+{_MINUS}]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+{_MINUS}]?[0-9]+)?$"
@@ -58,11 +59,13 @@ def to_numbers(cells: pa.Array, decimal: str) -> NDArray[np.float64]:
     return np.asarray(pc.if_else(readable, cells, pc.if_else(empty, "nan", "inf")).cast("float64"))
 
 
-def to_text(values: "pd.Series[Any]") -> NDArray[np.str_]:
+def to_text(values: "pd.Series[Any]", dtype: type = str) -> NDArray[np.str_]:
     """Values as a person would type them: 1.0 is "1", and a missing one is empty."""
     codes, distinct = pd.factorize(values)
     # A missing value has the code -1, which picks the last entry.
-    return np.array([*map(_typed, np.asarray(distinct, dtype=_scalars(values))), ""])[codes]
+    texts = [*map(_typed, np.asarray(distinct, dtype=_scalars(values))), ""]
+    # An array of strings gives every cell the room of the longest.
+    return np.array(texts, object if max(map(len, texts)) > LONGEST_NAME else dtype)[codes]
 
 
 def _scalars(values: "pd.Series[Any]") -> type:

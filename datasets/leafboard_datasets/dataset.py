@@ -4,12 +4,37 @@ import hashlib
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """How a dataset came by its groups, or by having none.
+
+    Attributes:
+        title: What the groups are, such as a column's name in quotes.
+        named: Whether the user chose them, or chose to have none.
+        doubtful: Whether they may only number replicates, so that runs of rows could do better.
+        single: Classes that lie in one such unit, and whose samples are therefore each a group.
+        outer_title: A unit that the groups cut through.
+        outer: Each sample's value of that unit.
+    """
+
+    title: str | None = None
+    named: bool = False
+    doubtful: bool = False
+    single: tuple[str, ...] = ()
+    outer_title: str | None = None
+    outer: NDArray[np.str_] | None = None
+
+    def of_rows(self, kept: NDArray[np.bool_]) -> "Grouping":
+        """The same for some of the samples."""
+        return self if self.outer is None else replace(self, outer=self.outer[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +54,9 @@ class Dataset:
         features: The columns' names, where they lie on no axis.
         source_axis: The axis in the order of the source's columns.
         photos: Each sample's `Photo`, whose pixels `np.asarray` reads from its file.
+        grouping: How the groups were chosen.
+        places: Where the user finds each sample: its row's number, or its file.
+        place_word: What goes before that, such as "row".
     """
 
     name: str
@@ -42,6 +70,14 @@ class Dataset:
     features: tuple[str, ...] = ()
     photos: NDArray[np.object_] | None = None
     source_axis: NDArray[np.float64] | None = None
+    grouping: Grouping = field(default_factory=Grouping)
+    places: NDArray[Any] | None = None
+    place_word: str = "sample"
+
+    def place(self, row: int) -> str:
+        """Where the user finds a sample, for a message."""
+        places = self.samples if self.places is None else self.places
+        return f"{self.place_word} {places[row]}".lstrip()
 
     @cached_property
     def classes(self) -> dict[str, int]:
@@ -65,7 +101,7 @@ class Dataset:
         return digest.hexdigest()[:32]
 
     def summary(self) -> dict[str, Any]:
-        """The facts that `leafboard inspect --json` prints."""
+        """Its size, classes and fingerprint, as JSON values."""
         return {
             "name": self.name,
             "samples": len(self.X),

@@ -126,10 +126,14 @@ def _along_axis(table: Table, family: Family) -> Features:
     return Features(columns, axis)
 
 
+def is_bookkeeping(name: str) -> bool:
+    """Whether a column is named like an id, a date or a replicate."""
+    return name != "x" and bool(_BOOKKEEPING.match(" ".join(words(name))))
+
+
 def _is_measurement(table: Table, column: int) -> bool:
     """Mostly numbers, under a name that is not an id's, a date's or a replicate's."""
-    name = table.headers[column]
-    if column in table.metadata or (name != "x" and _BOOKKEEPING.match(" ".join(words(name)))):
+    if column in table.metadata or is_bookkeeping(table.headers[column]):
         return False
     values = table.numbers([column], np.ones(len(table.rows), dtype=bool))
     return bool(np.isfinite(values).sum() > np.isinf(values).sum())

@@ -37,8 +37,8 @@ def read_values(
     return X, features, kept, notes
 
 
-def fill_rows(X: NDArray[np.float64], axis: NDArray[np.float64] | None) -> tuple[Mask, Mask]:
-    """Fill, in place, the rows that lack few enough values. Returns those, and the other rows.
+def fill_rows(X: NDArray[np.float64], axis: NDArray[np.float64] | None) -> Mask:
+    """Fill, in place, the rows that lack few enough values. Returns those that lack more.
 
     Unlike `read_values`, it judges each row alone, and leaves no band out.
     """
@@ -49,7 +49,7 @@ def fill_rows(X: NDArray[np.float64], axis: NDArray[np.float64] | None) -> tuple
         rows = X[filled]
         _interpolate(rows, axis)
         X[filled] = rows
-    return filled, sparse
+    return np.asarray(sparse)
 
 
 def left_out(table: Table, rows: Sequence[int], reason: str) -> list[str]:

@@ -8,15 +8,15 @@ from pathlib import Path
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from leafboard_datasets.assembly import assemble
+from leafboard_datasets.assembly import Choices, assemble
 from leafboard_datasets.built_in import BUILT_IN, read_built_in
 from leafboard_datasets.cubes.sampling import Sampling
-from leafboard_datasets.dataset import Dataset
+from leafboard_datasets.dataset import Dataset, Grouping
 from leafboard_datasets.errors import DataError
 from leafboard_datasets.in_memory import from_array, from_frame
 from leafboard_datasets.names import quoted
 from leafboard_datasets.roles import Choice, is_off
-from leafboard_datasets.selection import keep_classes
+from leafboard_datasets.selection import as_names, keep_classes
 from leafboard_datasets.sources import check_unused, read_path
 from leafboard_datasets.table import Table
 
@@ -35,6 +35,7 @@ def load(
     dark: str | os.PathLike[str] | None = None,
     patch: int | None = None,
     vegetation: float | None = None,
+    safeguards: bool = True,
     labelled: bool = True,
 ) -> Dataset:
     """Read labelled spectra or photographs.
@@ -44,7 +45,8 @@ def load(
             that lists files, a name in `BUILT_IN`, a DataFrame, an array of shape (samples, bands),
             or a Dataset.
         label: A column's name, or one value per row, by position. By default, the column "label".
-        group: Likewise, or "none". By default, the column "group" or a plain sampling unit.
+        group: Likewise; or several columns, as "block,plant"; or "none". By default, the sampling
+            unit that the other columns, the folders or the file names show.
         split: Likewise, or "none". By default, the column "split".
         classes: The classes to keep. By default, all.
         bands: "FIRST:LAST", the names of the first and last columns to use as features.
@@ -54,6 +56,7 @@ def load(
         dark: Its dark reference.
         patch: The side of the squares of pixels whose means are a cube's samples. By default, 1.
         vegetation: The lowest NDVI of the pixels to keep. By default, all are kept.
+        safeguards: Whether to judge columns by their content. If not, only their names count.
         labelled: Whether data without labels is an error.
 
     Raises:
@@ -67,6 +70,8 @@ def load(
     how = Sampling(mask, white, dark, patch, vegetation)
     if not isinstance(source, str | os.PathLike):
         check_unused(f"the {type(source).__name__}", sheet, how)
+    wanted = None if classes is None else as_names(classes)
+    choices = Choices(label, group, split, bands, wanted, labelled, safeguards)
     if isinstance(source, Dataset):
         dataset = _as_loaded(source, label, group, split, bands, labelled)
     elif isinstance(source, str | os.PathLike):
@@ -74,14 +79,14 @@ def load(
         table = read_table(
             source, {k: v for k, v in roles.items() if isinstance(v, str)}, sheet, how
         )
-        dataset = assemble(table, label, group, split, bands, labelled)
+        dataset = assemble(table, choices)
     elif isinstance(source, pd.DataFrame):
-        dataset = assemble(from_frame(source), label, group, split, bands, labelled)
+        dataset = assemble(from_frame(source), choices)
     else:
         table = from_array(source)
         if label is None and labelled:
             raise DataError("X comes without labels. Pass one for each row.")
-        dataset = assemble(table, label, group, split, bands, labelled)
+        dataset = assemble(table, choices)
     return dataset if classes is None else keep_classes(dataset, classes)
 
 
@@ -104,7 +109,9 @@ def _as_loaded(
 ) -> Dataset:
     """A Dataset has no columns left to choose from, but its group and split can be turned off."""
     if is_off(group):
-        dataset = replace(dataset, groups=None, notes=(*dataset.notes, "Turned the group off."))
+        off = Grouping(named=True, outer_title=dataset.grouping.title, outer=dataset.groups)
+        notes = (*dataset.notes, "Turned the group off.")
+        dataset = replace(dataset, groups=None, grouping=off, notes=notes)
     if is_off(split):
         dataset = replace(dataset, split=None, notes=(*dataset.notes, "Turned the split off."))
     for flag, choice in {"label": label, "group": group, "split": split, "bands": bands}.items():

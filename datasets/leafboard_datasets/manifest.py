@@ -83,7 +83,8 @@ def as_manifest(table: Table, folder: Path, roles: dict[str, str]) -> Manifest |
     first = Path(table.text(column)[0].replace("\\", "/"))
     of_photos = has_photo_suffix(first) and "bands" not in roles and (folder / first).is_file()
     readable = of_photos or is_instrument_file(first) or first.suffix.lower() in CUBE_SUFFIXES
-    measured = measurements(table, [j for name in roles.values() for j in table.named(name)])
+    names = [*roles.values(), *roles.get("group", "").split(",")]
+    measured = measurements(table, [j for name in names for j in table.named(name)])
     if not measured or (readable and "path" in key(table.headers[column])):
         return Manifest(table, column, folder)
     note = (

@@ -19,7 +19,7 @@ def key(name: str) -> str:
 
 def quoted(text: str) -> str:
     """Text in quotes, on one line and short enough for a message."""
-    line = re.sub(r"[\x00-\x1f]", " ", text)
+    line = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
     return f'"{line[:57]}..."' if len(line) > 60 else f'"{line}"'
 
 

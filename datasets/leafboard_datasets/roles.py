@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from leafboard_datasets.cells import SPREADSHEET_ERROR, to_text
+from leafboard_datasets.cells import LONGEST_NAME, SPREADSHEET_ERROR, to_text
 from leafboard_datasets.errors import DataError
 from leafboard_datasets.features import find_column
 from leafboard_datasets.names import counted, quoted
@@ -18,23 +18,29 @@ Choice = str | ArrayLike | None
 
 @dataclass(frozen=True, eq=False)
 class Role:
-    """One value per row, empty where it is missing. `column` is None for the caller's array."""
+    """One value per row, empty where it is missing, and the columns that gave them, if any."""
 
     table: Table
     kind: str
     values: NDArray[np.str_]
-    column: int | None = None
+    columns: tuple[int, ...] = ()
+    name: str = "as given"
+
+    @property
+    def column(self) -> int | None:
+        """Its column, if it is just one."""
+        return self.columns[0] if len(self.columns) == 1 else None
 
     @property
     def title(self) -> str:
         """What the notes call it."""
-        return "as given" if self.column is None else quoted(self.table.title(self.column))
+        return self.name if self.column is None else quoted(self.table.title(self.column))
 
     @property
     def origin(self) -> str:
         """What an error calls it."""
         if self.column is None:
-            return f"the given {self.kind}"
+            return self.name if self.columns else f"the given {self.kind}"
         return self.table.column_name(self.column)
 
     def first_row(self, value: str) -> str:
@@ -64,12 +70,15 @@ def find_role(table: Table, kind: str, choice: Choice) -> Role | None:
 
 def from_column(table: Table, kind: str, column: int) -> Role:
     """The role that this column would give."""
-    return Role(table, kind, table.text(column), column)
+    return Role(table, kind, table.text(column), (column,))
 
 
 def check_cells(role: Role) -> None:
-    """Refuse what a broken formula leaves behind."""
+    """Refuse what a broken formula or a stray paste leaves behind."""
     for value in np.unique(role.values).tolist():
+        if len(value) > LONGEST_NAME:
+            limit = f"and the limit for a {role.kind} is {LONGEST_NAME}"
+            raise role.error(value, f"has {len(value):,} characters, {limit}. Correct the cell.")
         if SPREADSHEET_ERROR.fullmatch(value) or value.casefold() in ("inf", "-inf", "infinity"):
             raise role.error(value, f"is an error, not a {role.kind}. Correct or empty the cell.")
 

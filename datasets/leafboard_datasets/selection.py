@@ -16,7 +16,7 @@ def keep_classes(dataset: Dataset, classes: Sequence[object]) -> Dataset:
     """The samples of these classes, with a note that counts the others."""
     if dataset.labels is None:
         raise DataError(f"--classes needs labels, and {dataset.name} has none. Pass --label.")
-    wanted = _known(dataset, [classes] if isinstance(classes, str) else list(classes))
+    wanted = _known(dataset, as_names(classes))
     others = [name for name in dataset.classes if name not in wanted]
     if not others:
         return dataset
@@ -30,15 +30,22 @@ def keep_classes(dataset: Dataset, classes: Sequence[object]) -> Dataset:
         groups=None if dataset.groups is None else dataset.groups[kept],
         split=None if dataset.split is None else dataset.split[kept],
         photos=None if dataset.photos is None else dataset.photos[kept],
+        grouping=dataset.grouping.of_rows(kept),
+        places=None if dataset.places is None else dataset.places[kept],
         notes=(*dataset.notes, note),
     )
 
 
-def _known(dataset: Dataset, classes: list[object]) -> list[str]:
+def as_names(classes: Sequence[object]) -> list[str]:
+    """The classes as text."""
+    several = [classes] if isinstance(classes, str) else list(classes)
+    return list(to_text(pd.Series(several, dtype=object)).tolist())
+
+
+def _known(dataset: Dataset, wanted: list[str]) -> list[str]:
     known = list(dataset.classes)
-    if not classes:
+    if not wanted:
         raise DataError(f"--classes names no class. {dataset.name} has: {listed(known, most=20)}.")
-    wanted: list[str] = to_text(pd.Series(classes, dtype=object)).tolist()
     for name in wanted:
         if name not in known:
             raise DataError(

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -29,6 +31,7 @@ class Table:
         transposed: Whether the source has these rows as its columns.
         label: The column that the source itself marks as the class.
         group: The column that holds the source's own units, such as cubes, failing a better one.
+        wider_group: The column that joins those, where they are only points within larger units.
         bands: The source's own bands, as "FIRST:LAST".
         positions: What `Dataset.samples` calls each row, if not its index.
         place: What messages call a row, if not by its number.
@@ -47,6 +50,7 @@ class Table:
     transposed: bool = False
     label: int | None = None
     group: int | None = None
+    wider_group: int | None = None
     bands: str | None = None
     positions: NDArray[np.int64] | None = None
     place: Callable[[int], str] | None = None
@@ -55,9 +59,15 @@ class Table:
     photos: NDArray[np.object_] | None = None
     notes: tuple[str, ...] = ()
 
-    def text(self, column: int) -> NDArray[np.str_]:
+    def text(self, column: int, dtype: type = str) -> NDArray[np.str_]:
         """One column as text, without surrounding spaces."""
-        return np.concatenate([to_text(block.column(column).to_pandas()) for block in self.blocks])
+        return np.concatenate([to_text(b.column(column).to_pandas(), dtype) for b in self.blocks])
+
+    def cells(self, column: int) -> "pd.Series[Any]":
+        """One column as it is held, which takes no time."""
+        parts: list[pd.Series[Any]] = [block.column(column).to_pandas() for block in self.blocks]
+        cells: pd.Series[Any] = pd.concat(parts)
+        return cells
 
     def numbers(self, columns: Sequence[int], kept: NDArray[np.bool_]) -> NDArray[np.float64]:
         """A new array of shape (kept rows, columns), with the conventions of `to_numbers`."""

@@ -6,6 +6,7 @@ from spectral.io import envi
 
 from leafboard_datasets import load
 from leafboard_datasets.cubes import sampling
+from simulated import same_division
 
 AXIS = [550.0, 670.0, 720.0, 800.0, 900.0]
 CUBE = np.random.default_rng(0).integers(100, 4000, (4, 6, 5)).astype("u2")
@@ -203,3 +204,14 @@ def test_the_limit_counts_what_is_taken_from_a_cube(refusal, monkeypatch):
     assert len(load("leaf.hdr", patch=2, labelled=False).X) == 6
     monkeypatch.setattr(sampling, "MAX_PIXELS", 20)
     assert "limit of 20 pixels" in refusal("leaf.hdr", patch=2)
+
+
+@pytest.mark.parametrize("alike", [True, False])
+def test_scattered_points_of_a_field_are_one_group_but_separate_seeds_are_not(alike):
+    rng, (rows, columns) = np.random.default_rng(0), np.indices((48, 48))
+    field = rows // 16 * 3 + columns // 16
+    picked = (rows % 16 < 10) & (columns % 16 < 10) & (rows % 2 + columns % 2 == 0)
+    np.save("field.npy", alike * rng.normal(size=(9, 12))[field] + rng.normal(0, 0.3, (48, 48, 12)))
+    np.save("points.npy", np.where(picked, 1 + field % 2, 0))
+    groups = load("field.npy", mask="points.npy").groups
+    assert same_division(groups, field[picked] if alike else np.arange(picked.sum()))

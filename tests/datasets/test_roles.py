@@ -85,7 +85,7 @@ def test_a_sampling_unit_is_the_group_by_default(name, spectra):
 
 @pytest.mark.parametrize(
     "columns",
-    [{"sample_id": range(12)}, {"plant": "maize"}, {"Group": [1, 2, 3] * 4}, {"leaf_age": PLANTS}],
+    [{"sample_id": range(12)}, {"plant": "maize"}, {"Group": [1, 2, 3] * 4}],
     ids=str,
 )
 def test_what_is_not_a_sampling_unit(columns, spectra):
@@ -103,10 +103,10 @@ def test_the_outermost_of_nested_units_is_the_group(spectra):
     assert set(dataset.groups) == {"x", "y"}
 
 
-def test_units_that_do_not_nest_need_a_choice(spectra, refusal):
-    frame = spectra.assign(plant=PLANTS, leaf=[1] * 6 + [2] * 6)
-    assert 'do not nest: "plant", "leaf". Choose one with --group' in refusal(frame)
-    assert load(frame, group="plant").groups.tolist() == PLANTS
+def test_a_column_that_only_numbers_replicates_gives_way(spectra):
+    dataset = load(spectra.assign(plant=PLANTS, leaf=[1] * 6 + [2] * 6))
+    assert dataset.groups.tolist() == PLANTS
+    assert 'Groups by "leaf" would cut through it' in dataset.notes[1]
 
 
 def test_groups_that_look_alike_are_pointed_out(spectra):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from leafboard_datasets.cubes.areas import areas
 from leafboard_datasets.cubes.cube import Cube
 from leafboard_datasets.cubes.files import mask_beside, open_cube
 from leafboard_datasets.cubes.sampling import Samples, Sampling, take_samples
@@ -35,11 +36,13 @@ class _Scene:
 def read_cube(cube: Cube, how: Sampling) -> Table:
     """The samples of a cube. Its mask gives their classes, and its regions are the groups."""
     [scene] = _sample([(cube.path.name, cube, how)])
-    masked = {"label": scene.samples.classes, "region": scene.samples.regions}
-    table = _join(cube.path.name, [scene], pd.DataFrame(masked if scene.how.mask else {}))
-    if scene.how.mask:
-        return replace(table, name=cube.path.stem, group=1)
-    return replace(table, name=cube.path.stem, unlabelled=_HOW_TO_LABEL)
+    if not scene.how.mask:
+        table = _join(cube.path.name, [scene], pd.DataFrame())
+        return replace(table, name=cube.path.stem, unlabelled=_HOW_TO_LABEL)
+    facts = pd.DataFrame({"label": scene.samples.classes, "region": scene.samples.regions})
+    area = areas(scene.samples, scene.shape[1], how.patch or 1)
+    table = _join(cube.path.name, [scene], facts if area is None else facts.assign(area=area))
+    return replace(table, name=cube.path.stem, group=1, wider_group=None if area is None else 2)
 
 
 def read_cubes(manifest: Manifest, how: Sampling, sheet: str | None) -> Table:

@@ -1,0 +1,84 @@
+"""Every unit that a table's left-out columns offer."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from leafboard_datasets.bands import families
+from leafboard_datasets.cells import LONGEST_NAME, SPREADSHEET_ERROR, is_number
+from leafboard_datasets.features import is_bookkeeping
+from leafboard_datasets.names import key, quoted
+from leafboard_datasets.table import Table
+from leafboard_datasets.units.file_names import ENDING, units_in_names
+from leafboard_datasets.units.likeness import Ints
+from leafboard_datasets.units.unit import SPECIMEN, Unit
+
+_SPECIMEN_COLUMN = re.compile(rf"(id)?({SPECIMEN})(id|no|nr|num|number|code|name)?")
+_MISSING = re.compile(rf"(?i)|n/?a|nan|null|\?|-|-?inf(inity)?|{SPREADSHEET_ERROR.pattern}")
+# A column that only the sick plants fill in would otherwise pass for one of plants.
+_MOST_EMPTY = 0.2
+_GLIMPSE = 50
+
+
+def specimen_columns(table: Table) -> list[int]:
+    """The columns that are named after a plant, a leaf or another specimen."""
+    return [j for j, header in enumerate(table.headers) if _SPECIMEN_COLUMN.fullmatch(key(header))]
+
+
+def units_of(
+    table: Table, taken: Collection[int], rows: NDArray[np.bool_], y: Ints, classes: Sequence[str]
+) -> Iterator[Unit]:
+    """The units among some `rows` of classes `y`, with the plainest first."""
+    bands = {j for family in families(table.headers) if len(family) >= 10 for j in family}
+    skipped = {*taken, *bands, *table.named("split"), *table.named("fold")}
+    own = [j for j in (table.wider_group, table.group) if j is not None]
+    named = [*table.named("group"), *specimen_columns(table)]
+    derived = list[Unit]()
+    for j in dict.fromkeys([*named, *own, *range(len(table.headers))]):
+        if j in skipped or (unit := _column(table, j, rows, y, j in (*named, *own))) is None:
+            continue
+        if j in own:
+            yield replace(unit, declared=unit.shares_label or not unit.occasions)
+        elif j in named:
+            yield replace(unit, declared=_is_specimen(unit, j in table.named("group")))
+        elif unit.empty <= _MOST_EMPTY * len(y):
+            yield unit
+        some = unit.names[:_GLIMPSE]
+        of_scans = 2 * (unit.count - unit.empty) > len(y) or ENDING.search(some[0])
+        if of_scans and not any(map(is_number, some)):
+            derived += units_in_names(unit, classes)
+    yield from derived
+
+
+def _column(
+    table: Table, column: int, rows: NDArray[np.bool_], y: Ints, may_be_unique: bool
+) -> Unit | None:
+    cells = table.cells(column)[rows]
+    numeric = all(is_number(str(cell).strip()) for cell in cells[:_GLIMPSE].dropna() if cell != "")
+    if numeric and not may_be_unique and cells.is_unique:
+        return None
+    codes, distinct = pd.factorize(table.text(column, object)[rows])
+    if max(map(len, distinct)) > LONGEST_NAME:
+        return None
+    filled = np.array([not _MISSING.fullmatch(name) for name in distinct])
+    empty = np.flatnonzero(~filled[codes])
+    codes = np.cumsum(filled)[codes] - 1
+    codes[empty] = filled.sum() + np.arange(len(empty))
+    names = [*distinct[filled], *map(table.row_name, np.flatnonzero(rows)[empty].tolist())]
+    measured = numeric and not is_bookkeeping(table.headers[column])
+    title = quoted(table.title(column))
+    return Unit(title, codes, names, y, column, measured=measured, empty=len(empty))
+
+
+def _is_specimen(unit: Unit, called_group: bool) -> bool:
+    """Whether a column is what its name says. "Group" and "plant" may also mean the class."""
+    names = unit.names[: unit.count - unit.empty]
+    if len(names) < 2 or not (called_group or unit.count < len(unit.y)):
+        return False
+    if unit.shares_label and len(names) == unit.y.max() + 1:
+        return not called_group and not all(re.fullmatch(r"\D{3,}", name) for name in names)
+    return True
