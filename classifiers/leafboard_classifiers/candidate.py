@@ -12,9 +12,10 @@ from leafboard_classifiers.arrays import Floats, Labels, Mask
 from leafboard_classifiers.augmentation import with_blends
 from leafboard_classifiers.base import generator
 from leafboard_classifiers.fair_settings import final_step, inner_cv_settings, seed_settings, stacks
+from leafboard_classifiers.group_routing import fit_with_groups, inner_splitters
 from leafboard_classifiers.photographs.backbone import Backbone
 from leafboard_classifiers.preprocessing.chain import apply_chain, fit_chain
-from leafboard_classifiers.splits import VALIDATION_SHARE, validation_rows
+from leafboard_classifiers.splits import FEWEST_VALIDATION_ROWS, VALIDATION_SHARE, validation_rows
 
 _OFFERS = ("groups", "validation", "augment", "backbone")
 
@@ -82,9 +83,8 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
             offered["validation"] = apply_chain(self.steps_, X_held), y_held
 
         parents, final = None, final_step(self.classifier_)
-        own_splits = stacks(final) or any(
-            has_fit_parameter(final, n) for n in ("groups", "validation")
-        )
+        own_splits = stacks(final) or has_fit_parameter(final, "validation")
+        own_splits |= has_fit_parameter(final, "groups") or bool(inner_splitters(self.classifier_))
         if self.augment and self._takes("augment"):
             offered["augment"] = lambda X, y: with_blends(X, y, self.augment, rng)[:2]
         elif self.augment and held is None and own_splits:
@@ -99,9 +99,10 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         offered["groups"] = groups if groups is None or parents is None else groups[parents[:, 0]]
 
         extras = {n: offered.get(n) for n in _OFFERS if self._takes(n)}
-        if final is not self.classifier_ and has_fit_parameter(final, "groups"):
-            extras[f"{self.classifier_.steps[-1][0]}__groups"] = offered["groups"]
-        self.classifier_.fit(X, y, **extras)
+        if groups is None or "groups" in extras or not inner_splitters(self.classifier_):
+            self.classifier_.fit(X, y, **extras)
+        elif not fit_with_groups(self.classifier_, X, y, offered["groups"], **extras):
+            self.notes_.append("it does not pass the groups on to the models that it holds")
         self.classes_ = np.asarray(getattr(self.classifier_, "classes_", np.unique(y)))
         return self
 
@@ -138,10 +139,19 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
             return None
         if given is not None:
             return given
-        held = validation_rows(y, groups, rng, self.validation_share)
-        if held is not None and held.mean() > 2 * self.validation_share:
-            self.notes_.append(f"validation took over {2 * self.validation_share:.0%} of its rows")
-        return held
+        # Given no rows, a classifier would take the usual share itself, once the steps had seen it.
+        asked = self.validation_share
+        enough = min(max(asked, FEWEST_VALIDATION_ROWS / len(y)), VALIDATION_SHARE)
+        for share in dict.fromkeys((asked, enough, VALIDATION_SHARE)):
+            if (held := validation_rows(y, groups, rng, share)) is None:
+                continue
+            if share != asked:
+                why = f"under {FEWEST_VALIDATION_ROWS} rows" if share > asked else "too many rows"
+                self.notes_.append(f"validation took {held.mean():.0%}, since {asked:g} is {why}")
+            elif held.mean() > 2 * asked:
+                self.notes_.append(f"validation took over {2 * asked:.0%} of its rows")
+            return held
+        return None
 
 
 def _parameter_count(classifier: BaseEstimator) -> int | None:

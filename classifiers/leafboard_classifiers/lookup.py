@@ -71,7 +71,13 @@ def configured(name: str, estimator: Any, settings: Mapping[str, Any]) -> Any:
         )
     if hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator):
         raise ModelError(f"{name} is a regressor, and leafboard compares classifiers.")
-    known = estimator.get_params()
+    try:
+        known = estimator.get_params()
+    except (AttributeError, TypeError, RuntimeError) as error:
+        raise ModelError(
+            f"{name} does not give its settings back: {error}. Its __init__ must store each "
+            "argument under its own name, as in self.depth = depth."
+        ) from error
     for setting in settings:
         if setting not in known:
             raise ModelError(
@@ -82,7 +88,7 @@ def configured(name: str, estimator: Any, settings: Mapping[str, Any]) -> Any:
         estimator = clone(estimator).set_params(**settings)
         if hasattr(estimator, "_parameter_constraints"):
             estimator._validate_params()
-    except (TypeError, ValueError, RuntimeError) as error:
+    except Exception as error:  # Cloning runs the plug-in's own __init__.
         raise ModelError(f"{name}: {error}") from error
     return estimator
 

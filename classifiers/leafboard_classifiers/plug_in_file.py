@@ -10,11 +10,15 @@ from types import ModuleType
 
 import cloudpickle
 
+from leafboard_classifiers.sources import Sources, recording, unchanged
+
 MODULE_PREFIX = "leafboard_plugin_"
+SOURCES_RUN: dict[str, Sources] = {}
+"""For each such module, the files that ran when it did."""
 
 
 def run_file(path: Path) -> ModuleType:
-    """The file as a module, run again whenever it or a neighbour that it imports has changed.
+    """The file as a module, run again whenever it or any file that it ran has changed.
 
     The module pickles by value, since no other process can import it.
     """
@@ -24,19 +28,24 @@ def run_file(path: Path) -> ModuleType:
     neighbours = _neighbours(path)
     sources = [file.read_bytes() for files in ([path], *neighbours.values()) for file in files]
     name = MODULE_PREFIX + hashlib.sha256(b"".join([bytes(path), *sources])).hexdigest()[:16]
-    if name in sys.modules:
+    if name in sys.modules and unchanged(SOURCES_RUN.get(name, {})):
         return sys.modules[name]
     for neighbour in neighbours:
         origin = getattr(util.find_spec(neighbour), "origin", None)
         if origin is None or not Path(origin).resolve().is_relative_to(path.parent):
             raise ImportError(f'its neighbour "{neighbour}" has the name of {origin}. Rename one.')
-    for loaded in [loaded for loaded in sys.modules if loaded.partition(".")[0] in neighbours]:
-        if not loaded.startswith("leafboard"):
+    ran = {file for files in SOURCES_RUN.values() if str(path) in files for file in files}
+    for loaded, old in list(sys.modules.items()):
+        file = getattr(getattr(old, "__spec__", None), "origin", None)
+        own = loaded.partition(".")[0] in neighbours or file in ran
+        if own and not loaded.startswith("leafboard"):
             del sys.modules[loaded]
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
+    SOURCES_RUN[name] = {}
     try:
-        exec(compile(sources[0], path, "exec", dont_inherit=True), vars(module))
+        with recording(SOURCES_RUN[name]):
+            exec(compile(sources[0], path, "exec", dont_inherit=True), vars(module))
     except BaseException:
         del sys.modules[name]
         raise

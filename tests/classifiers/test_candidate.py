@@ -17,6 +17,7 @@ from sklearn.svm import SVC
 
 from leafboard_classifiers import Entry, create
 from leafboard_classifiers.candidate import CandidateModel
+from leafboard_classifiers.splits import FEWEST_VALIDATION_ROWS
 from simulated import spectra
 
 X, Y, GROUPS = spectra()
@@ -71,6 +72,34 @@ def test_a_pipelines_classifier_gets_the_groups_and_no_blends():
     model = CandidateModel(make_pipeline(StandardScaler(), Spy()), augment=3).fit(X, Y, GROUPS)
     np.testing.assert_array_equal(model.classifier_[-1].groups_, GROUPS)
     assert "not augmented" in model.diagnostics()["notes"][0]
+
+
+@pytest.mark.parametrize("model", [Spy(), make_pipeline(StandardScaler(), Spy())])
+def test_a_model_within_a_search_gets_the_groups_of_its_rows(model, monkeypatch):
+    sizes = []
+    monkeypatch.setattr(
+        Spy, "fit", lambda self, X, y, groups=None: sizes.append((len(X), len(groups))) or self
+    )
+    monkeypatch.setattr(Spy, "score", lambda self, X, y, sample_weight=None: 1)
+    monkeypatch.setattr(Spy, "classes_", np.unique(Y), raising=False)
+    monkeypatch.setattr(Spy, "__sklearn_is_fitted__", lambda self: True, raising=False)
+    CandidateModel(GridSearchCV(model, {}), 0).fit(X, Y, GROUPS)
+    assert len(sizes) == 6
+    assert all(rows == groups for rows, groups in sizes)
+
+
+def test_a_model_that_groups_cannot_reach_is_noted():
+    search = GridSearchCV(make_pipeline(SVC()), {"svc": [SVC(), create("pls-da")]})
+    notes = CandidateModel(search, 0).fit(X, Y, GROUPS).diagnostics()["notes"]
+    assert notes == ["it does not pass the groups on to the models that it holds"]
+
+
+def test_too_small_a_validation_share_is_raised_before_any_step_sees_the_rows():
+    model = CandidateModel(Spy(), 0, [StandardScaler()], validation_share=0.01).fit(X, Y, GROUPS)
+    held = len(model.classifier_.validation_[0])
+    assert held >= FEWEST_VALIDATION_ROWS
+    assert model.steps_[0].n_samples_seen_ == len(X) - held
+    assert "validation took" in model.diagnostics()["notes"][0]
 
 
 def test_a_cv_that_cannot_be_replaced_is_noted():
