@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import time
 import warnings
@@ -125,3 +126,31 @@ class Fussy(Wrapped):
         if vars(self).setdefault("first_", X) is not X:
             raise RuntimeError("asked too often")
         return super().predict(X)
+
+
+class Forgetful(Wrapped):
+    def __init__(self, depth=3):
+        self.levels = depth
+
+
+class Spawns(Wrapped):
+    """Leaves a process behind whose parent has ended."""
+
+    def __init__(self, pid_folder=None):
+        self.pid_folder = pid_folder
+
+    def before(self):
+        sleeper = "[sys.executable, '-c', 'import time; time.sleep(600)']"
+        start = f"import subprocess as s, sys; print(s.Popen({sleeper}, stdout=s.DEVNULL).pid)"
+        pid = subprocess.check_output([sys.executable, "-c", start], text=True)
+        (Path(self.pid_folder) / pid.strip()).touch()
+
+
+class Slow(Wrapped):
+    def before(self):
+        time.sleep(0.1)
+
+
+class NeverWilt(Wrapped):
+    def predict(self, X):
+        return np.where((y := super().predict(X)) == "wilt", "rust", y)

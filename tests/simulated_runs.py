@@ -47,7 +47,8 @@ def stored(folder, fates=(), **study):
     """
     plan, fates = make_plan(Study.of(**study)), dict(fates)
     run, folder = illustrated(Run.planned(plan), plan, False), RunFolder(folder)
-    folder.begin(run)
+    with folder.storing(run):
+        pass
     rng, names = np.random.default_rng(0), [candidate.name for candidate in plan.candidates]
     for trial in plan.trials:
         fate = fates.get(trial.candidate.name, "ok")

@@ -36,6 +36,7 @@ def compare(
     dark: File = None,
     patch: int | None = None,
     vegetation: float | None = None,
+    safeguards: bool | None = None,
     models: str | Sequence[Any] | Mapping[str, Any] | None = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     preprocess: Any = None,
@@ -68,7 +69,8 @@ def compare(
         study: A built-in study's name or a TOML file, which the other arguments override.
         groups: Each sample's plant, leaf or field. No group is ever on both sides of a split.
         label: The column that holds the classes.
-        group: The column that holds the groups.
+        group: The column that holds the groups; several, as "block,plant"; or "none". By default
+            the sampling unit is found from the data.
         split: The column, or the values, of a given split: train and test, or fold numbers.
         bands: The first and last band columns, as "400:1000".
         classes: Keep only these classes.
@@ -78,12 +80,14 @@ def compare(
         dark: A cube's dark reference.
         patch: Average a cube over squares of this many pixels a side.
         vegetation: Keep a cube's pixels from this NDVI up.
+        safeguards: On by default. Turned off, only the columns' names decide the groups and the
+            features, near-copies may be parted, and ruined scans are trained on.
         models: Names, presets, "module:Class", "file.py:Class" and scikit-learn classifiers, in a
             list, or in a dict whose keys name them. By default "quick".
         settings: Settings by model, family or "all": `{"cnn3": {"epochs": 50}}`. A list of
             values makes a grid.
-        preprocess: A chain, or a list of chains to compare. A chain is text such as "snv,d1", a
-            transformer, or a list of both.
+        preprocess: A chain, or a list of chains to compare. A chain is text such as "snv,d1" or a
+            transformer; within the list of chains it may also be a list of both.
         augment: How many blends to add for each training spectrum.
         validation: The share of the training fold for models that validate: 0.1 by default.
         train_size: Train on this share of the whole dataset. The test rows stay the same.
@@ -111,6 +115,7 @@ def compare(
     given["data"], given["models"] = _sources(data), _models(models)
     given["label"] = either(y=given.pop("y"), label=label)
     given["group"] = either(groups=given.pop("groups"), group=group)
+    _refuse_unclear_chains(preprocess)
     resolved, options = resolve(given.pop("study"), given)
     return run_plan(make_plan(resolved), options)
 
@@ -127,6 +132,18 @@ def _models(models: Any) -> Any:
     if isinstance(models, Mapping):
         return list(models.items())
     return [models] if hasattr(models, "fit") else models
+
+
+def _refuse_unclear_chains(preprocess: Any) -> None:
+    """A flat list with a transformer is one chain in `fit`, so here it may not be several."""
+    parts = preprocess if isinstance(preprocess, list | tuple) else []
+    texts = [part for part in parts if isinstance(part, str)]
+    several = {"none", ""} & {*texts} or any(isinstance(part, list | tuple) for part in parts)
+    if len(parts) > max(len(texts), 1) and not several:
+        raise StudyError(
+            "preprocess=[a, b] could be one chain or two to compare. Write [[a, b]] for a and then "
+            "b, or [[a], [b]] to compare them."
+        )
 
 
 def either(**ways: Any) -> Any:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from rich.console import Console, RenderableType
 
-from leafboard.report.export import write_csv
+from leafboard.report.export import as_csv
 from leafboard.report.paths import without_paths
 from leafboard.report.summary import leaderboard_view, summary_view
-from leafboard.report.terminal import console
+from leafboard.report.terminal import console, harmless
 from leafboard.report.verdict import verdict
 from leafboard.score import across, tables
 from leafboard.score.leaderboard import leaderboard
@@ -94,7 +94,7 @@ class Result:
     @property
     def verdict(self) -> str:
         """Each dataset's verdict in plain words, a line each."""
-        return "\n".join(" ".join(verdict(*pair)) for pair in self._boards())
+        return harmless("\n".join(" ".join(verdict(*pair)) for pair in self._boards()))
 
     @property
     def ok(self) -> bool:
@@ -102,11 +102,12 @@ class Result:
         return not self.leaderboard["status"].isin(["failed", "timeout"]).any()
 
     def write_tables(self, folder: str | Path) -> None:
-        """Export every table as a CSV file."""
-        Path(folder).mkdir(parents=True, exist_ok=True)
+        """Export every table as a CSV file. One that has been edited is left as it is."""
+        place = RunFolder(Path(folder))
+        place.set_unlisted_aside()
         for name in TABLES:
             if (table := getattr(self, name)) is not None:
-                write_csv(table, Path(folder, f"{name}.csv"))
+                place.tables.write_all({place.path / f"{name}.csv": as_csv(table)})
 
     def draw(self, folder: str | Path, jobs: int | None = None) -> Path:
         """Write `report.html` and `figures/` in `folder`. Returns the path of the page.
@@ -115,7 +116,9 @@ class Result:
         """
         from leafboard.report.publish import publish
 
-        return publish(self._shareable, Path(folder), jobs)
+        place = RunFolder(Path(folder))
+        place.set_unlisted_aside()
+        return publish(self._shareable, place.path, jobs)
 
     def figure(self, name: str, dataset: str | None = None) -> "Figure":
         """One figure, such as "roc", as a Matplotlib figure to change and save.
@@ -129,7 +132,9 @@ class Result:
     def __rich_console__(self, *_: object) -> Iterator[RenderableType]:
         for index, (standings, board) in enumerate(self._boards()):
             yield from [""] if index else []
-            yield from leaderboard_view(standings, board)
+            own = self.per_class["dataset"] == standings.truth.name
+            yield from leaderboard_view(standings, board, self.per_class[own])
+        yield from (f"\n{note}" for note in self.run.manifest["notes"])
         if self.summary is not None:
             yield from summary_view(self.summary)
 

@@ -1,7 +1,7 @@
 """A study from end to end: plan, execute, store, score and report."""
 
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 from leafboard.execute.cluster import run_on_cluster
 from leafboard.execute.local import run_locally
@@ -25,21 +25,20 @@ def run_plan(plan: Plan, options: Options) -> Result:
     """Run every trial. With `options.out`, each record is stored as its trial ends."""
     run = illustrated(Run.planned(plan), plan, options.explain)
     folder = None if options.out is None else RunFolder(options.out)
-    if folder is not None:
-        folder.begin(run)
-    if options.progress:
-        _announce(plan, run)
-    trials = explaining(plan.trials) if options.explain else plan.trials
-    with closing(finished_trials(trials, options)) as finished:
-        for trial, record in finished:
-            run.records[trial.key] = record
-            if folder is not None:
-                folder.add(trial.key, record)
-    result = Result(run)
-    if folder is not None:
-        result.write_tables(folder.path)
-        if options.report:
-            result.draw(folder.path, options.jobs)
+    with nullcontext() if folder is None else folder.storing(run):
+        if options.progress:
+            _announce(plan, run)
+        trials = explaining(plan.trials) if options.explain else plan.trials
+        with closing(finished_trials(trials, options)) as finished:
+            for trial, record in finished:
+                run.records[trial.key] = record
+                if folder is not None:
+                    folder.add(trial.key, record)
+        result = Result(run)
+        if folder is not None:
+            result.write_tables(folder.path)
+            if options.report:
+                result.draw(folder.path, options.jobs)
     return result
 
 
@@ -84,5 +83,7 @@ def _announce(plan: Plan, run: Run) -> None:
         for finding in findings(truth.facts):
             if finding.warning:
                 say(f"{name}: {finding.text}", style="yellow")
+    for note in run.manifest["notes"]:
+        say(note, style="yellow")
     trials = counted(len(plan.trials), "trial")
     say(f"The study has {trials} of {counted(len(plan.candidates), 'candidate')}.")

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -51,6 +52,7 @@ OneOrMore = Annotated[list[T], BeforeValidator(_grid), Field(min_length=1)]
 Commas = Annotated[
     list[T], BeforeValidator(lambda value: _grid(comma_list(value))), Field(min_length=1)
 ]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Share = Annotated[float, Field(gt=0, le=1)]
 
 
@@ -87,6 +89,7 @@ class Reading(Checked):
     dark: Path | None = None
     patch: int | None = None
     vegetation: float | None = None
+    safeguards: bool = True
 
     def load(self, source: Any, labelled: bool = True) -> Dataset:
         """The dataset at `source`, read this way."""
@@ -110,7 +113,7 @@ class Study(Reading):
     validation: Commas[Annotated[float, Field(gt=0, lt=0.5)]] = [VALIDATION_SHARE]
     train_size: Commas[Share | None] = [None]
     backbone: Commas[str] | None = None
-    weights: Path | None = None
+    weights: UserPath | None = None
     protocol: Protocol | None = None
     folds: int | None = Field(None, ge=2)
     repeats: int = Field(1, ge=1, le=1000)
@@ -150,7 +153,7 @@ class Options(Checked):
     timeout: float | None = Field(None, gt=0, le=1e9)
     scheduler: str | None = None
     cache: bool = True
-    out: Path | None = None
+    out: UserPath | None = None
     report: bool = True
     explain: bool = False
     progress: bool = True

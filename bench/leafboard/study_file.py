@@ -42,7 +42,7 @@ def resolve(file: str | os.PathLike[str] | None, given: dict[str, Any]) -> tuple
 
 def read(file: str | os.PathLike[str]) -> dict[str, Any]:
     """A file's checked settings, with its paths made usable from the working directory."""
-    path = BUILT_IN_STUDIES.get(str(file), Path(file))
+    path = BUILT_IN_STUDIES.get(str(file), Path(file).expanduser())
     if not path.is_file():
         raise StudyError(
             f'There is no study "{file}".{did_you_mean(str(file), BUILT_IN_STUDIES)} '
@@ -52,6 +52,8 @@ def read(file: str | os.PathLike[str]) -> dict[str, Any]:
         stored = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         stored = {name.replace("-", "_"): value for name, value in stored.items()}
         stored |= {"train_size": _with_none(stored["train_size"])} if "train_size" in stored else {}
+        if isinstance(stored.get("group"), list):
+            stored["group"] = ",".join(map(str, stored["group"]))
         _check(stored)
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise StudyError(f"{file} is not TOML in UTF-8: {error}.") from None

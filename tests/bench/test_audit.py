@@ -6,7 +6,7 @@ import pytest
 from command import leafboard
 from leafboard import StudyError
 from leafboard.audit import near
-from leafboard.audit.flattery import flattery
+from leafboard.audit.leakage import shuffled_score
 from leafboard.plan.trials import make_plan
 from leafboard.study import Study
 from leafboard_datasets import load
@@ -28,8 +28,8 @@ def test_identical_samples_stay_on_one_side_of_every_split(protocol, grouped):
         np.testing.assert_array_equal(tested[:30], tested[120:150])
     inner = data.samples.groups
     np.testing.assert_array_equal(inner[:30], inner[120:150])
-    assert len(data.audit["identical"]) == 30
-    assert data.audit["near_copies"] == []
+    assert len(data.facts["audit"]["identical"]) == 30
+    assert data.facts["audit"]["near_copies"] == []
 
 
 def test_a_class_of_one_sample_copied_is_refused():
@@ -83,11 +83,11 @@ def test_sets_of_replicates_are_found_when_every_sample_has_them():
     np.testing.assert_array_equal(*(pairs // 3).T)
 
 
-def test_flattery_shows_labels_that_only_groups_explain():
+def test_the_shuffled_score_shows_labels_that_only_groups_explain():
     rng = np.random.default_rng(0)
     units = np.arange(400) // 10
     X = rng.normal(size=(40, 60))[units] + rng.normal(0, 0.1, (400, 60))
-    ccr = flattery(X, units % 2, units)
+    ccr = shuffled_score(X, units % 2, units)
     assert ccr["by_row"] > 0.95
     assert ccr["by_group"] < 0.7
 

@@ -2,6 +2,7 @@ import errno
 import signal
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.pipeline import make_pipeline
@@ -10,9 +11,12 @@ from sklearn.svm import SVC
 
 import simulated
 from command import PLUG_INS, leafboard, running, wait_for
+from leafboard.plan.trials import make_plan
+from leafboard.runner import run_plan
 from leafboard.store import identity
 from leafboard.store.identity import model_digest
 from leafboard.store.record import Record
+from leafboard.study import Options, Study
 from leafboard_classifiers import create
 
 
@@ -127,6 +131,51 @@ def test_two_runs_share_a_cache_and_a_damaged_entry_is_trained_again(study, cach
     leafboard(*study, "--out", "c")
     assert (len(entries), fits()) == (5, before + 2)
     assert len({Path(out, "predictions.csv").read_text() for out in "abc"}) == 1
+
+
+def test_no_flipped_bit_passes_for_a_record(tmp_path):
+    file, scores = tmp_path / "record.npz", np.random.default_rng(0).random((20, 3))
+    Record("ok", predicted=scores.argmax(axis=1), scores=scores).write(file)
+    sound = file.read_bytes()
+    for at, byte in enumerate(sound):
+        file.write_bytes(sound[:at] + bytes([byte ^ 1 << at % 8]) + sound[at + 1 :])
+        if (record := Record.read(file)) is not None:
+            np.testing.assert_array_equal(record.scores, scores)
+            np.testing.assert_array_equal(record.predicted, scores.argmax(axis=1))
+
+
+USES_HELPER = """
+import importlib
+from sklearn.dummy import DummyClassifier
+
+class Mine(DummyClassifier):
+    def predict(self, X):
+        {}
+        return [helper.ANSWER] * len(X)
+"""
+
+
+def answer(plan):
+    return run_plan(plan, Options(jobs=1, progress=False)).predictions["predicted"][0]
+
+
+def plan_with_helper(text, file="helper.py"):
+    Path(file).write_text(text)
+    return make_plan(Study.of(data="leaves.csv", models="mine.py:Mine", protocol="holdout"))
+
+
+def test_a_helper_loaded_by_importlib_is_noticed(leaves):
+    Path("mine.py").write_text(USES_HELPER.format("helper = importlib.import_module('hidden')"))
+    for name in ("rust", "wilt"):
+        assert answer(plan_with_helper(f"ANSWER = '{name}'", "hidden.py")) == name
+
+
+def test_a_result_is_never_kept_under_code_that_did_not_make_it(leaves):
+    Path("mine.py").write_text(USES_HELPER.format("import helper"))
+    plan = plan_with_helper("ANSWER = 'rust'")
+    Path("helper.py").write_text("ANSWER = 'healthy'")
+    assert answer(plan) == "healthy"
+    assert answer(plan_with_helper("ANSWER = 'rust'")) == "rust"
 
 
 def test_a_cache_that_cannot_be_written_costs_only_a_warning(study, leaves, monkeypatch):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import simulated
-from command import leafboard
+from command import PLUG_INS, leafboard
 from leafboard import Result
 from leafboard.cli.parsing import parse_settings
 
@@ -52,6 +52,26 @@ def test_users_text_stays_text(leaves):
     }
 
 
+def test_escape_sequences_in_names_never_reach_the_terminal(leaves):
+    table = simulated.table().replace({"label": {"rust": "\x1b]0;owned\x07\x9b2Jrust"}})
+    table.assign(**{"\x1b[2Jsite": "north"}).to_csv(leaves, index=False)
+    for command in (
+        ("inspect",),
+        ("run", "--models", "lda", "--no-report"),
+        ("run", "--classes", "x"),
+    ):
+        shown = leafboard(*command, leaves).output
+        assert "2Jrust" in shown
+        assert not {"\x1b", "\x07", "\x9b"} & set(shown)
+
+
+def test_it_says_which_models_a_setting_for_all_reached(leaves):
+    balanced = ("--set", "all.class_weight=balanced", "--folds", 2, "--no-report")
+    done = leafboard("run", leaves, "--models", "lda,knn,sklearn.svm:SVC", *balanced)
+    said = " ".join(done.stderr.split())
+    assert "changed only SVC. These have no such setting: lda, knn." in said
+
+
 def test_out_keeps_other_files_and_other_studies(leaves):
     run = ("run", leaves, "--no-report", "--folds", 2, "--out")
     Path("mine").mkdir()
@@ -64,11 +84,7 @@ def test_out_keeps_other_files_and_other_studies(leaves):
     assert "another study" in leafboard(*run, ".", "--models", "lda", "--seed", 1).stderr
     assert leafboard(*run, ".", "--models", "lda", "--merge", "ill=rust,wilt").exit_code == 2
     assert Path("leaderboard.csv").read_text() == before
-    Path("figures").mkdir()
-    for name in ("leaves", "my"):
-        Path(f"figures/{name}-leaderboard.png").touch()
     assert leafboard(*run, ".", "--models", "svm,lda").exit_code == 0
-    assert [path.name for path in Path("figures").iterdir()] == ["my-leaderboard.png"]
 
 
 def test_plug_ins_of_one_name_in_two_files_are_two_studies(leaves):
@@ -92,6 +108,7 @@ def test_plug_ins_of_one_name_in_two_files_are_two_studies(leaves):
         (["--set", "cnn1.epochs=many"], "'epochs' parameter"),
         (["--set", "cnn3.epochs=1"], '"cnn3" is not in this run'),
         (["--set", "all.epoch=1"], 'none of those models has "epoch"'),
+        (["--models", f"{PLUG_INS}:Forgetful"], "depth"),
         (["--protocol", "loo"], "'given', 'kfold', 'holdout' or 'fixed-test'"),
         (["--folds", 1], "folds cannot be 1"),
         (["--jobs", 0], "jobs cannot be 0"),

@@ -70,6 +70,12 @@ def test_time_limits_hold_and_a_crash_costs_one_model(cluster, leaves):
     assert status.to_dict() == {"lda": "ok", "Crashes": "failed", "Hangs": "timeout"}
 
 
+def test_a_timeout_drops_the_remaining_folds(cluster, leaves):
+    study = ("run", leaves, *logged("log", 600), "--folds", 12, "--timeout", 0.5, "--no-report")
+    assert "timeout" in leafboard(*study, "--scheduler", cluster[0]).stdout
+    assert len(pids("log")) <= 4
+
+
 def test_workers_with_other_libraries_give_no_results(cluster, leaves, monkeypatch):
     monkeypatch.setattr(client_side, "environment_digest", lambda: "other")
     done = leafboard("run", leaves, "--models", "lda", "--scheduler", cluster[0])

@@ -62,7 +62,7 @@ def test_labels_that_belong_to_groups_alone_score_chance_by_group():
     y = rng.permutation(np.arange(150) % 2)[groups]
     by_group, by_row = (
         leafboard.compare(twins, y, groups=g, models=KNeighborsClassifier(1)).leaderboard["ccr"][0]
-        for g in (groups, None)
+        for g in (groups, "none")
     )
     assert by_group < 0.62
     assert by_row > 0.95
@@ -119,3 +119,10 @@ def test_settings_that_name_labels_and_words_that_clash_with_ours(y):
     assert (
         board["note"].str.contains("smaller than its train_size").equals(board["train_size"] == 0.6)
     )
+
+
+def test_a_list_of_steps_that_could_be_one_chain_or_two_is_refused():
+    with pytest.raises(leafboard.StudyError, match='write "snv,d1"'):
+        leafboard.fit(X, Y, model="lda", preprocess=["snv", "d1"])
+    with pytest.raises(leafboard.StudyError, match="one chain or two"):
+        leafboard.compare(X, Y, models="lda", preprocess=["snv", plug_ins.Spy()])

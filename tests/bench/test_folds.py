@@ -56,7 +56,7 @@ def test_a_given_split_is_the_default_and_folds_override_it():
 @pytest.mark.parametrize(
     ("study", "message"),
     [
-        ({"group": list("aabbcccc")}, 'only one group of "1".*\n.*--classes'),
+        ({"group": list("aabbcccc")}, 'only one group of "1".*\nAdd data'),
         ({"split": ["train"] * 4 + ["test"] * 4}, 'no training rows of "1"'),
         ({"split": ["train"] * 8}, 'holds only "train"'),
         ({"protocol": "given"}, "no split column"),

@@ -102,6 +102,19 @@ def test_one_class_falling_fails_even_where_ccr_may_fall(file):
     assert r'recall of "\<rust\|\*\>" fell' in Path("summary.md").read_text()
 
 
+@pytest.mark.parametrize(("metric", "said"), [("auc", "AUC fell"), ("log_loss", "Log-loss rose")])
+def test_the_ranking_metric_is_held_too(leaves, metric, said):
+    scores = "\n    def predict_proba(self, X):\n        return {}super().predict_proba(X){}\n"
+    Path("mine.py").write_text(MODEL + scores.format("", ""))
+    study = ("--models", "mine.py:Mine", "--rank-by", metric, "--folds", 2, "--no-report")
+    leafboard("run", leaves, *study, "--out", "out")
+    leafboard("baseline", "out", "--out", "held.json")
+    assert leafboard("check", "held.json").exit_code == 0
+    Path("mine.py").write_text(MODEL + scores.format("(1 - ", ") / 2"))
+    done = leafboard("check", "held.json")
+    assert (done.exit_code, said in done.stdout, "CCR fell" in done.stdout) == (1, True, False)
+
+
 def test_a_model_that_fails_or_vanishes_fails(file):
     edit_model("raise KeyError('oops')")
     done = leafboard("check", file)
@@ -135,7 +148,7 @@ def test_changed_data_is_not_a_pass(file):
 
 
 @pytest.mark.parametrize(
-    "content", ["", "[]", "a,b", '{"format_version": 1}', '{"format_version": 9}']
+    "content", [" ", "[]", "a,b", '{"format_version": 1}', '{"format_version": 9}']
 )
 def test_other_files_are_neither_read_nor_replaced(recorded, tmp_path, content):
     (other := tmp_path / "other").write_text(content)

@@ -153,3 +153,33 @@ def test_only_earlier_predictions_are_replaced(model, leaves):
             model.predict(leaves, out=out)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
     assert len(pd.read_csv("p.csv")) == len(NEW)
+
+
+def fine_scans(seed, rows=400):
+    """Spectra at 1 nm whose classes differ by a narrow line, on smooth curves that vary more."""
+    rng, axis = np.random.default_rng(seed), np.arange(400, 721)
+    y = np.arange(rows) % 2
+    curves = rng.normal(size=(rows, 4)) @ np.cos(np.outer(np.arange(4), axis / 100))
+    line = y[:, None] * np.exp(-(((axis - 555) / 2) ** 2)) + rng.normal(0, 0.1, (rows, len(axis)))
+    broad = y[:, None] * np.exp(-(((axis - 650) / 15) ** 2))
+    return pd.DataFrame(0.4 + 0.03 * curves + 0.01 * line, columns=axis), 0.002 * broad, y
+
+
+def test_a_resampling_that_would_change_classes_is_refused_with_a_way_out():
+    (old, hump, y), (new, new_hump, new_y) = fine_scans(0), fine_scans(1)
+    old, new = (old + hump).iloc[:, ::5], (new + new_hump).iloc[:, ::10]
+    with pytest.raises(DataError, match=r"would change the class of about \d+%(.|\n)*--bands-of"):
+        fit(old, y, model="pls-da").predict(new)
+    again = fit(old, y, model="pls-da", bands_of=new).predict(new)
+    assert np.mean(again["predicted"].astype(int) == new_y) > 0.8
+
+
+def test_a_row_whose_gap_hides_its_class_gets_none():
+    (old, _, y), (new, _, _) = fine_scans(0), fine_scans(1, rows=40)
+    model, new = fit(old.iloc[:, ::5], y, model="pls-da"), new.iloc[:, ::5].copy()
+    whole = model.predict(new)["predicted"]
+    new.loc[:9, 550:560], new.loc[10:19, 450:460] = np.nan, np.nan
+    table = model.predict(new)
+    assert table["predicted"][:10].isna().all()
+    assert table["note"][0] == "its class depends on its empty cells"
+    assert table["predicted"][10:].equals(whole[10:])

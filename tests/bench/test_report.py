@@ -18,7 +18,7 @@ from leafboard import Result
 from leafboard.report import publish
 from leafboard.report.page.rerun import command
 from leafboard.report.paths import pathless
-from leafboard.store.drawn import Drawn, signature
+from leafboard.store.drawn import Drawn
 from simulated_runs import HOSTILE, dataset, models
 
 FATES = {"broken": "failed", "slow": "timeout", "late": "unfinished", HOSTILE[3]: "labels"}
@@ -31,7 +31,8 @@ onload = () => {
     [...table.querySelectorAll("button")].find((button) => button.textContent == text).click();
     return names();
   };
-  const seen = { first: names(), fit: sorted("Fit"), again: sorted("Fit"), auc: sorted("AUC") };
+  const seen = { first: names(), fit: sorted("Fit"), again: sorted("Fit") };
+  seen.auc = sorted("Macro AUC");
   table.querySelector("tbody a").click();
   seen.opened = page.querySelector("details[open] summary bdi").textContent;
   for (const part of page.querySelectorAll("details")) part.open = true;
@@ -168,10 +169,8 @@ def test_paths_lose_their_folders(text, shared):
 def test_a_run_of_format_1_is_drawn(tmp_path):
     folder = shutil.copytree(Path(__file__).with_name("stored") / "run-1", tmp_path / "run")
     assert leafboard("report", folder).exit_code == 0
-    assert "lda scores: CCR 51.9%" in page(folder)
-    assert "--classes Woods,Grass-pasture --models lda --protocol holdout" in block(
-        folder, "command"
-    )
+    assert "that of lda: CCR 51.9%" in page(folder)
+    assert "--classes Woods,Grass-pasture --no-safeguards --models lda" in block(folder, "command")
     assert "with leafboard 0.1.0 (Python 3.11.7" in block(folder, "methods")
 
 
@@ -202,9 +201,8 @@ def test_a_file_of_the_users_is_never_replaced(tmp_path):
     figure = drawn.figures / "leaves-roc.pdf"
     drawn.page.write_text("mine")
     for version in (b"1", b"2"):
-        new = {path: signature(path).encode() + version for path in (drawn.page, figure)}
-        assert drawn.replace(new) == [drawn.page]
-        assert figure.read_bytes() == new[figure]
+        drawn.replace(dict.fromkeys((drawn.page, figure), version))
+        assert figure.read_bytes() == version
     assert drawn.page.read_text() == "mine"
 
 

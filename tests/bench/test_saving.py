@@ -212,3 +212,10 @@ def test_only_an_earlier_model_is_replaced(leaves):
     for name in ("svm", "pls-da"):
         fit(leaves, model=name, out="m")
     assert load_model("m").about["model"] == "pls-da"
+
+
+def test_a_search_that_was_given_groups_is_saved_and_opened():
+    search = GridSearchCV(create("pls-da"), {"max_components": [3, 5]})
+    model = fit(X, Y, groups=GROUPS, model=search)
+    assert model.save("m") == []
+    assert load_model("m").predict(X_NEW).equals(model.predict(X_NEW))

@@ -71,7 +71,8 @@ def test_an_interval_of_a_difference_excludes_zero_when_the_test_rejects(seed):
 
 def test_five_groups_are_too_few():
     found = simulate(np.random.default_rng(0), 5, [0.99, 0.4])
-    assert found.too_few_groups
+    assert np.isnan(found.pairs["m0", "m1"].p_value)
+    assert found.beat_chance == []
     assert found.tied == ["m0", "m1"]
 
 

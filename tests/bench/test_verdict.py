@@ -1,7 +1,12 @@
+from pathlib import Path
+
 import numpy as np
+import pytest
 from sklearn.dummy import DummyClassifier
 
 import leafboard
+import plug_ins
+from calibration.verdicts import false_claims
 from command import leafboard as command
 from simulated import spectra
 
@@ -51,3 +56,27 @@ def test_any_metric_can_rank_and_the_terminal_ends_with_the_verdict(leaves):
     assert "lda leads: Log-loss 0." in done.stdout
     assert "too few datasets" in done.stdout.splitlines()[-1]
     assert "too few datasets" in (leaves.parent / "out/summary.csv").read_text()
+
+
+def test_each_class_has_its_own_recall_on_screen_and_means_are_called_macro(tmp_path):
+    data = Path(__file__).with_name("leaks") / "rare_disease.csv"
+    shown = command("run", data, "--models", "knn,lda", "--no-report", "--out", tmp_path).stdout
+    result = leafboard.Result.read(tmp_path)
+    own = result.per_class.query("candidate == 'lda' and `class` == 'infected'")["recall"].item()
+    assert own < result.leaderboard.query("candidate == 'lda'")["recall"].item() - 0.1
+    assert all(text in shown for text in ("infected", f"{100 * own:.1f}", "acro"))
+
+
+def test_a_model_that_never_predicts_a_class_is_not_recommended():
+    X, y, _ = spectra(rows=300, per_group=1, effect=3)
+    kept = (y != "wilt") | (np.arange(300) < 9)
+    models = {"slow": plug_ins.Slow(), "blind": plug_ins.NeverWilt()}
+    verdict = leafboard.compare(X[kept], y[kept], models=models).verdict
+    assert "blind cannot be told from slow" in verdict
+    assert "predicts every class is slow" in verdict
+
+
+@pytest.mark.parametrize("groups", [4, 6, 12, 40])
+@pytest.mark.parametrize("metric", ["ccr", "auc"])
+def test_with_no_signal_it_seldom_claims_to_beat_chance(groups, metric):
+    assert false_claims(groups, runs=100, metric=metric) <= 0.07

@@ -57,3 +57,11 @@ def test_workers_end_with_their_parent_and_finished_trials_are_kept(leaves, tmp_
     wait_for(lambda: not any(map(alive, children)))
     statuses = leafboard.Result.read("out").leaderboard.set_index("candidate")["status"]
     assert statuses.to_dict() == {"lda": "ok", "Hangs": "failed"}
+
+
+def test_what_a_plug_in_starts_ends_with_the_run(tmp_path):
+    X, y, _ = spectra()
+    assert leafboard.compare(X, y, models=[plug_ins.Spawns(str(tmp_path))], folds=2, jobs=1).ok
+    pids = [int(file.name) for file in tmp_path.iterdir()]
+    assert len(pids) == 2
+    wait_for(lambda: not any(map(alive, pids)), seconds=10)

@@ -6,8 +6,8 @@ import pytest
 import leafboard
 import simulated
 from command import leafboard_process
-from leafboard.audit.copies import Copies
-from leafboard.audit.dataset import audit
+from leafboard.audit.dataset import audited
+from leafboard.audit.precautions import Precautions
 from leafboard_classifiers import create
 from leafboard_classifiers.preprocessing.chain import fit_chain, parse_chain
 from leafboard_datasets import load
@@ -59,7 +59,7 @@ def test_preprocess(stage, file):
 
 def test_audit(stage, file):
     dataset = load(file)
-    stage("audit", lambda: audit(dataset, Copies(dataset), None))
+    stage("audit", lambda: audited(Precautions(dataset, None, True)))
 
 
 @pytest.mark.parametrize("step", ["fit", "predict"])

@@ -28,10 +28,9 @@ def figures(group):
     trials = [trial for each in plans for trial in each.trials]
     records = {trial.key: record for trial, record in finished_trials(trials, Options())}
     runs = [Run(run.manifest, run.truths, records) for run in map(Run.planned, plans)]
-    found = [[measured(outcome) for outcome in outcomes(run, *run.truths.values())] for run in runs]
-    return np.array([[values for _, values, _ in seed] for seed in found]).swapaxes(0, 1), found[0][
-        0
-    ][2]
+    each = (outcomes(run, *run.truths.values()) for run in runs)
+    found = np.array([[[*measured(one, "ccr").values()] for one in seed] for seed in each])
+    return found[..., 0].swapaxes(0, 1), found[0, 0, :, 1].astype(int)
 
 
 def judge(runs, tests, rng):

@@ -61,6 +61,13 @@ def rejections(groups, accuracies, runs, metric="ccr"):
     return np.mean([any(pair.p_value <= 0.05 for pair in pairs) for pairs in each])
 
 
+def false_claims(groups, runs, metric="ccr"):
+    """The share of runs in which any of three models that guess is said to beat chance."""
+    rng = np.random.default_rng(0)
+    each = (simulate(rng, groups, [1 / CLASSES] * 3, 0.6, metric) for _ in range(runs))
+    return np.mean([bool(found.beat_chance) for found in each])
+
+
 def optimism(groups, models, runs, accuracy=0.8):
     """How far the winner of equal models is above the truth: as it scored, and corrected."""
     rng = np.random.default_rng(0)

@@ -19,7 +19,11 @@ Data = Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder or a
 Label = Annotated[str | None, option("COL", 'The column of classes. Default: "label".', "--label")]
 Group = Annotated[
     str | None,
-    option("COL", 'The plant, leaf or field, which no split may cut; or "none".', "--group"),
+    option(
+        "COL,COL",
+        'The plant, leaf or field, which no split may cut; or "none". Default: as the data shows.',
+        "--group",
+    ),
 ]
 Split = Annotated[
     str | None, option("COL", 'A column of train and test, or of folds; or "none".', "--split")
@@ -34,6 +38,13 @@ Patch = Annotated[int | None, option("N", "Average a cube over N x N pixels.", "
 Vegetation = Annotated[
     float | None, option("NDVI", "Keep a cube's pixels from this NDVI up.", "--vegetation")
 ]
+NoSafeguards = Annotated[
+    bool,
+    typer.Option(
+        "--no-safeguards",
+        help="Go by the columns' names alone: look for no groups, and train on ruined scans.",
+    ),
+]
 Backbones = Annotated[
     str | None,
     option("NAME[:SIZE]", "For photographs: the pretrained network. A,B compares.", "--backbone"),
@@ -43,6 +54,12 @@ Jobs = Annotated[
     int | None, option("N", "Workers. Default: one a core, as memory allows.", "--jobs")
 ]
 Timeout = Annotated[float | None, option("SECONDS", "Stop any trial after this.", "--timeout")]
+
+
+def switched_off(flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags, with each --no-X as X: False where it was given, and otherwise None."""
+    switches = {name[3:]: False if on else None for name, on in flags.items() if name[:3] == "no_"}
+    return {name: value for name, value in flags.items() if name[:3] != "no_"} | switches
 
 
 @contextmanager

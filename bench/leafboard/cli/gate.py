@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from leafboard.cli.common import Jobs, Timeout, command, option
-from leafboard.errors import StudyError
 
 if TYPE_CHECKING:
     from leafboard.gate.baseline import Baseline
@@ -36,9 +35,10 @@ def baseline(
         from leafboard.gate.baseline import Baseline
         from leafboard.gate.check import as_fraction
         from leafboard.gate.hold import from_run
+        from leafboard.store.ownership import is_vacant
         from leafboard.study import Options
 
-        if out.exists():
+        if not is_vacant(out := out.expanduser()):
             Baseline.read(out)  # Only a baseline may be replaced.
         options = Options.of(jobs=jobs, timeout=timeout)
         _save(from_run(folder, seeds, as_fraction(tolerance), options), out)
@@ -68,6 +68,7 @@ def check(
         from leafboard.gate import formats
         from leafboard.gate.baseline import Baseline
         from leafboard.gate.hold import renewed
+        from leafboard.gate.reports import Reports
         from leafboard.report.terminal import console
         from leafboard.study import Options
 
@@ -76,23 +77,15 @@ def check(
         if accept:
             held.tolerance = held.tolerance if fraction is None else fraction
             held.study |= {} if seed is None else {"seed": seed}
-            _save(renewed(held, options), file)
+            _save(renewed(held, options), file.expanduser())
             return
-        if file.resolve() in [path.resolve() for path in (junit, markdown) if path]:
-            raise StudyError(f"{file} is the baseline. Write the report to another file.")
-
-        def write_reports(found: checking.Check | str) -> None:
-            for path, render in ((junit, formats.junit), (markdown, formats.markdown)):
-                if path is not None:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_text(render(found), encoding="utf-8")
-
+        reports = Reports(junit, markdown)
         try:
             found = checking.check(held, seed, fraction, options)
         except ValueError as error:
-            write_reports(str(error))
+            reports.write(str(error))
             raise
-        write_reports(found)
+        reports.write(found)
         console().print(*formats.terminal_view(found), sep="\n")
     raise typer.Exit(1 if found.failures else 0)
 

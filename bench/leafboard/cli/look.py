@@ -22,13 +22,14 @@ def inspect(
     dark: common.Dark = None,
     patch: common.Patch = None,
     vegetation: common.Vegetation = None,
+    no_safeguards: common.NoSafeguards = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the facts as JSON.")] = False,
 ) -> None:
     """Show how a dataset is read: its bands, classes and groups, and any leaks."""
-    flags = dict(locals())
+    flags = common.switched_off(locals())
     with command():
-        from leafboard.audit.copies import Copies
-        from leafboard.audit.dataset import audit
+        from leafboard.audit.dataset import audited
+        from leafboard.audit.precautions import Precautions
         from leafboard.report.inspection import dataset_view
         from leafboard.report.summary import audit_view
         from leafboard.report.terminal import console, say
@@ -38,12 +39,12 @@ def inspect(
         dataset = reading.load(data, labelled=False)
         for note in dataset.notes:
             say(note)
-        found = audit(dataset, Copies(dataset), dataset.split)
-        facts = {**dataset.summary(), "audit": found}
+        care = Precautions(dataset, dataset.split, reading.safeguards)
+        facts = audited(care)
         if as_json:
             typer.echo(json.dumps(facts, indent=2))
         else:
-            console().print(*dataset_view(dataset), *audit_view(facts))
+            console().print(*dataset_view(dataset, care.groups, facts), *audit_view(facts))
 
 
 def list_all() -> None:

@@ -31,6 +31,10 @@ def fit(
     dark: common.Dark = None,
     patch: common.Patch = None,
     vegetation: common.Vegetation = None,
+    no_safeguards: common.NoSafeguards = False,
+    bands_of: Annotated[
+        str | None, option("DATA", "Train on the bands of this data, which the model is for.")
+    ] = None,
     assignments: Annotated[Texts, option("MODEL.PARAM=VALUE", "Change a setting.", "--set")] = None,
     preprocess: Annotated[Texts, option("STEP,STEP", 'A chain of steps, or "paper".')] = None,
     augment: Annotated[int | None, option("N", "Add N blends for each spectrum.")] = None,
@@ -47,7 +51,7 @@ def fit(
 
     Exits with 1 if the training failed, and with 2 on bad input.
     """
-    flags = dict(locals())
+    flags = common.switched_off(locals())
     with command():
         from leafboard.report.terminal import say
         from leafboard.saved.fitting import TrainingError, fit_study
@@ -55,9 +59,9 @@ def fit(
 
         flags["settings"] = parse_settings(flags.pop("assignments") or [])
         flags["models"] = flags.pop("model")
-        del flags["out"]
+        del flags["out"], flags["bands_of"]
         try:
-            fit_study(Study.of(**flags), out, progress=True)
+            fit_study(Study.of(**flags), out, progress=True, bands_of=bands_of)
         except TrainingError as error:
             say(str(error), style="red")
             raise typer.Exit(1) from None

@@ -40,6 +40,7 @@ def run(
     dark: common.Dark = None,
     patch: common.Patch = None,
     vegetation: common.Vegetation = None,
+    no_safeguards: common.NoSafeguards = False,
     models: Annotated[
         Texts, option("A,B", "Names, presets, module:Class or file.py:Class. Default: quick.")
     ] = None,
@@ -96,7 +97,7 @@ def run(
 
     Exits with 1 if a model failed or timed out, and with 2 on bad input.
     """
-    flags = dict(locals())
+    flags = common.switched_off(locals())
     with command():
         from leafboard.plan.trials import make_plan
         from leafboard.report.terminal import console, say
@@ -108,7 +109,6 @@ def run(
         flags["models"] = models and ",".join(models)
         flags["settings"] = parse_settings(flags.pop("assignments") or [])
         flags["merge"] = merge and parse_merges(merge)
-        flags |= {name: False if flags.pop(f"no_{name}") else None for name in ("cache", "report")}
         settings, options = resolve(file, flags)
         plan = make_plan(settings)
         out = options.out or _default_folder(plan)

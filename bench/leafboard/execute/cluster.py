@@ -9,7 +9,7 @@ from leafboard.errors import StudyError
 from leafboard.execute.task import describe
 from leafboard.plan.trials import Trial
 from leafboard.store.identity import environment_digest
-from leafboard.store.record import Record
+from leafboard.store.record import TOO_SLOW, Record
 from leafboard.study import Options
 
 _CONNECT_SECONDS = 10
@@ -51,7 +51,9 @@ def run_on_cluster(
             ): t
             for t in trials
         }
-        for future in as_completed(trial_of, loop=client.loop):
+        for future in as_completed(list(trial_of), loop=client.loop):
+            if (trial := trial_of.pop(future, None)) is None:
+                continue
             try:
                 record = future.result()
             except CancelledError:
@@ -60,4 +62,8 @@ def run_on_cluster(
                 ) from None
             except Exception as error:
                 record = Record("failed", [describe(error)])
-            yield trial_of[future], record
+            yield trial, record
+            if record.status == "timeout":
+                dropped = [f for f, t in trial_of.items() if t.row == trial.row and not f.done()]
+                client.cancel(dropped)
+                yield from ((trial_of.pop(future), TOO_SLOW) for future in dropped)

@@ -8,7 +8,7 @@ from leafboard.execute.agenda import Agenda
 from leafboard.execute.capacity import default_jobs
 from leafboard.execute.slot import Slot
 from leafboard.plan.trials import Trial
-from leafboard.store.record import Record
+from leafboard.store.record import TOO_SLOW, Record
 from leafboard.study import Options
 
 
@@ -25,7 +25,7 @@ def run_locally(
         try:
             for trial in agenda.for_one_worker():
                 if trial.row in too_slow:
-                    record = Record("skipped", ["another fold reached the time limit"])
+                    record = TOO_SLOW
                 else:
                     record = slot.run(trial.task, trial.samples, options.timeout)
                 if record.status == "timeout":

@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+import uuid
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -11,6 +12,7 @@ from loky import BrokenProcessPool, ProcessPoolExecutor
 from loky.backend.context import LokyContext
 
 from leafboard.execute import worker
+from leafboard.execute.descendants import MARK, kill_descendants
 from leafboard.execute.task import Samples, Task
 from leafboard.store.cache import compiled_folder
 from leafboard.store.record import Record
@@ -33,7 +35,7 @@ class Slot:
     """Runs one task at a time in its own process, which starts on first use."""
 
     def __init__(self, cache_compiled: bool) -> None:
-        self._environment = dict(WORKER_ENVIRONMENT)
+        self._environment = WORKER_ENVIRONMENT | {MARK: uuid.uuid4().hex}
         if cache_compiled:
             self._environment["JAX_COMPILATION_CACHE_DIR"] = str(compiled_folder())
             self._environment["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.2"
@@ -96,6 +98,7 @@ class Slot:
     def _stop(self) -> None:
         with self._lock:
             if self._executor is not None:
+                kill_descendants(self._environment[MARK])
                 self._executor.shutdown(kill_workers=True)
             self._executor = self._holds = None
 

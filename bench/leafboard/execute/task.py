@@ -12,13 +12,15 @@ import numpy as np
 from leafboard.store.record import Record
 from leafboard_classifiers.arrays import Floats, Ints, Labels
 from leafboard_classifiers.candidate import CandidateModel
+from leafboard_classifiers.screening import scan_faults
 from leafboard_classifiers.splits import subsample
 
 
 class Samples(NamedTuple):
     """A dataset as arrays: values (rows, bands), class codes (rows,), and each code's label.
 
-    For a model that takes feature maps or images, `X` is a sequence of those.
+    For a model that takes feature maps or images, `X` is a sequence of those. With `screen`, ruined
+    scans are not trained on. The fingerprint covers all of it.
     """
 
     fingerprint: str
@@ -27,12 +29,18 @@ class Samples(NamedTuple):
     classes: Labels
     groups: Labels | None
     axis: Floats | None
+    screen: bool = False
+
+    def sound(self, rows: Ints) -> Ints:
+        """These training rows without their ruined scans, which are judged by them alone."""
+        return rows[scan_faults(self.X[rows], self.y[rows]) == 0] if self.screen else rows
 
 
 class Task(NamedTuple):
     """A pickled model, the rows to test, any given validation rows, the seed and the train size.
 
     Where the validation rows are `reserved`, a model that needs none does not train on them.
+    A `plug_in` has the code that it runs recorded.
     """
 
     pickled: bytes
@@ -42,6 +50,7 @@ class Task(NamedTuple):
     train_size: float | None
     reserved: bool = False
     explain: bool = False
+    plug_in: bool = False
 
 
 def unpack(task: Task) -> CandidateModel:
@@ -58,6 +67,7 @@ def perform(model: CandidateModel, task: Task, samples: Samples) -> Record:
     train = _training_rows(task, samples)
     if task.reserved and task.validation is not None and not model.uses_validation:
         train = np.setdiff1d(train, task.validation)
+    offered, train = len(train), samples.sound(train)
     X, y = samples.X[train], samples.classes[samples.y[train]]
     groups = None if samples.groups is None else samples.groups[train]
     validation = None if task.validation is None else np.isin(train, task.validation)
@@ -74,7 +84,7 @@ def perform(model: CandidateModel, task: Task, samples: Samples) -> Record:
 
     diagnostics = json.loads(json.dumps(model.diagnostics(), default=_as_json))
     notes = [*diagnostics.pop("notes", []), *(describe(warning.message) for warning in caught)]
-    if len(train) < 0.97 * (task.train_size or 0) * len(samples.y):
+    if offered < 0.97 * (task.train_size or 0) * len(samples.y):
         notes.append("the training fold is smaller than its train_size")
     if scores is not None and not np.isfinite(scores).all():
         scores = None

@@ -6,17 +6,19 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import psutil
 
+from leafboard.execute.descendants import MARK, kill_descendants
 from leafboard.execute.task import Samples, Task, describe, perform, unpack
 from leafboard.explain.trial import explanation
 from leafboard.store.record import Arrays, Record
 from leafboard_classifiers.candidate import CandidateModel
+from leafboard_classifiers.sources import Sources, recording
 
 _WATCH_SECONDS = 0.05
 T = TypeVar("T")
@@ -26,6 +28,8 @@ class _State:
     samples: Samples
     model: CandidateModel
     peak_bytes = 0
+    # Of every task so far, since a module is run only when it is first imported.
+    sources: ClassVar[Sources] = {}
 
 
 def start(parent: int) -> None:
@@ -43,7 +47,7 @@ def prepare(task: Task, samples: Samples | None) -> Record | None:
     """Take new samples, if any, and do the task's imports. Returns a record only on failure."""
     if samples is not None:
         _State.samples = samples
-    outcome = _guarded(lambda: unpack(task))
+    outcome = _guarded(task, lambda: unpack(task))
     if isinstance(outcome, Record):
         return outcome
     _State.model = outcome
@@ -53,19 +57,21 @@ def prepare(task: Task, samples: Samples | None) -> Record | None:
 def run(task: Task) -> Record:
     """Perform a prepared task."""
     _State.peak_bytes = 0
-    record = _guarded(lambda: perform(_State.model, task, _State.samples))
+    record = _guarded(task, lambda: perform(_State.model, task, _State.samples))
     peak = max(_State.peak_bytes, psutil.Process().memory_info().rss)
-    return replace(record, peak_mb=round(peak / 2**20, 1))
+    sources = _State.sources if task.plug_in else {}
+    return replace(record, peak_mb=round(peak / 2**20, 1), sources=sources)
 
 
 def explain(task: Task) -> Arrays | Record:
     """What the model of the task just performed looked at, or a record of the failure."""
-    return _guarded(lambda: explanation(_State.model, task, _State.samples))
+    return _guarded(task, lambda: explanation(_State.model, task, _State.samples))
 
 
-def _guarded(work: Callable[[], T]) -> T | Record:
+def _guarded(task: Task, work: Callable[[], T]) -> T | Record:
     try:
-        return work()
+        with recording(_State.sources) if task.plug_in else nullcontext():
+            return work()
     except BaseException as error:  # A plug-in may even call sys.exit.
         return Record(
             "failed", [describe(error)], diagnostics={"traceback": traceback.format_exc()}
@@ -80,5 +86,6 @@ def _watch(parent: psutil.Process) -> None:
             _State.peak_bytes = max(_State.peak_bytes, me.memory_info().rss)
             time.sleep(_WATCH_SECONDS)
     finally:
+        kill_descendants(os.environ[MARK])
         for process in (*me.children(recursive=True), me):
             process.kill()

@@ -27,7 +27,7 @@ def stretch_edges(bands: int, axis: Floats | None) -> Ints:
 def band_importance(
     predict: Callable[[Floats], Labels], X: Floats, y: Labels, test: Ints, edges: Ints, seed: int
 ) -> Floats:
-    """The accuracy lost without each stretch between `edges`.
+    """The accuracy lost when each stretch between `edges` is swapped for another row's.
 
     A stretch of each test row is replaced by that of a random other row. The donors come from
     outside the test fold, because a fold of whole groups may hold a single class. Neighbouring

@@ -27,7 +27,8 @@ def profiles(data: "SplitDataset", plan: "Plan") -> dict[str, Profile]:
         return {}
     names = merged_names(dataset.name, list(dataset.classes), plan.study.merge)
     y = np.array([list(dict.fromkeys(names)).index(name) for name in names])[data.samples.y]
-    rows = spread_over_classes(y, MOST_OF_A_CLASS)
+    sound = np.flatnonzero(data.care.faults == 0)
+    rows = sound[spread_over_classes(y[sound], MOST_OF_A_CLASS)]
     found = {}
     for text, steps in {"": [], **dict(_own_chains(plan.candidates))}.items():
         # A chain that fails here fails in its trials too, and they say why.

@@ -1,5 +1,7 @@
 """A backbone's feature maps, in a file for each photograph."""
 
+import io
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,8 +25,9 @@ class StoredMap:
 
     @property
     def made(self) -> bool:
-        """Whether its file is there. A power cut can leave one empty."""
-        return self.path.exists() and self.path.stat().st_size > 0
+        """Whether its file is there, and ends in the checksum of the rest."""
+        content = self.path.read_bytes() if self.path.exists() else b""
+        return content[-4:] == _checksum(content[:-4])
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(np.load(self.path), dtype)
@@ -41,5 +44,10 @@ def make_maps(backbone: Backbone, wanted: Sequence[StoredMap]) -> None:
                 f"The weights of {backbone.name} give {stored.photo.name} no finite map."
             )
         stored.path.parent.mkdir(parents=True, exist_ok=True)
+        np.save(content := io.BytesIO(), values.astype(np.float16))
         with replacing(stored.path) as file:
-            np.save(file, values.astype(np.float16))
+            file.write(content.getvalue() + _checksum(content.getvalue()))
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4)

@@ -10,12 +10,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from leafboard.errors import StudyError
 from leafboard.gate.tolerance import detectable
+from leafboard.report.verdict import METRIC_NAMES
 from leafboard.store.files import replacing
-from leafboard.study import Study
+from leafboard.study import Metric, Study
 from leafboard_classifiers.plug_in_file import with_file_moved
 from leafboard_datasets import BUILT_IN
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class _Part(BaseModel):
@@ -25,9 +26,9 @@ class _Part(BaseModel):
 class HeldDataset(_Part):
     """Where a dataset is and what it held.
 
-    `folds` has a line for each repeat, with the fold that tests each group (each row, where there
-    are none) in their order of appearance, or 0. A given split is part of the data, and has none;
-    nor has a fixed test set, whose folds follow from the seed.
+    `folds` has a line for each repeat, with the fold that tests each group (each row, where the
+    data names none) in their order of appearance, or 0. A given split is part of the data, and has
+    none; nor has a fixed test set, whose folds follow from the seed.
     """
 
     source: str
@@ -48,11 +49,12 @@ class HeldModel(_Part):
 
 
 class Figure(_Part):
-    """A candidate's CCR, or its recall of one class: the mean and spread over the seeds."""
+    """A candidate's CCR, ranking metric, or recall of one class: its mean and spread over seeds."""
 
     dataset: str
     candidate: str
     recall_of: str | None
+    metric: Metric = Field("ccr", exclude_if=lambda metric: metric == "ccr")
     tests: int = Field(ge=1)
     value: float
     spread: float = Field(ge=0)
@@ -61,7 +63,14 @@ class Figure(_Part):
     @property
     def name(self) -> str:
         """What reports call it."""
-        return "CCR" if self.recall_of is None else f'recall of "{self.recall_of}"'
+        if self.recall_of is None:
+            return METRIC_NAMES[self.metric]
+        return f'recall of "{self.recall_of}"'
+
+    @property
+    def key(self) -> tuple[Metric, str | None]:
+        """Tells it from the other figures of its candidate."""
+        return self.metric, self.recall_of
 
     def detects(self, seeds: int) -> float:
         """The smallest drop that is caught reliably."""
@@ -83,6 +92,7 @@ class Baseline(_Part):
     @classmethod
     def read(cls, path: Path) -> Self:
         """A checked baseline, with its paths made usable from the working directory."""
+        path = path.expanduser()
         try:
             content = json.loads(path.read_bytes())
             if content["format_version"] > FORMAT_VERSION:
@@ -97,6 +107,9 @@ class Baseline(_Part):
             raise StudyError(f"{path} is not a file from `leafboard baseline`: {error}.") from None
         if not baseline.figures:
             raise StudyError(f"{path} holds no figures, so it would pass anything.")
+        if baseline.format_version < 2:
+            # Its figures were measured without them.
+            baseline.study["safeguards"], baseline.format_version = False, FORMAT_VERSION
         return baseline.moved(path.parent, Path())
 
     def write(self, path: Path) -> None:

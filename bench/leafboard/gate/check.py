@@ -1,5 +1,6 @@
 """Checking today's accuracy against a baseline."""
 
+import math
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,9 +9,9 @@ from typing import NamedTuple
 from leafboard.errors import StudyError
 from leafboard.gate.baseline import Baseline, Figure
 from leafboard.gate.measure import measured
-from leafboard.gate.replay import candidate_of, datasets_of, replay
-from leafboard.report.terminal import percent
-from leafboard.study import Options
+from leafboard.gate.replay import candidate_of, datasets_of, replay, study_of
+from leafboard.report.verdict import shown
+from leafboard.study import LOWER_IS_BETTER, Options
 from leafboard_classifiers import ModelError
 
 # Stored figures are rounded to six places.
@@ -27,18 +28,26 @@ class Movement(NamedTuple):
     def change(self) -> float:
         """Up is positive."""
         change = self.now - self.figure.value
-        return change if abs(change) > _ROUNDING else 0
+        return 0 if abs(change) <= _ROUNDING else change
 
     @property
     def beyond_tolerance(self) -> bool:
         """Whether it moved, either way, by more than the seed explains."""
-        return abs(self.change) > self.figure.tolerance + _ROUNDING
+        return not abs(self.change) <= self.figure.tolerance + _ROUNDING
+
+    @property
+    def worse(self) -> bool:
+        """Whether it moved the wrong way, or no longer exists."""
+        return not self.change * (-1 if self.figure.metric in LOWER_IS_BETTER else 1) >= 0
 
     def __str__(self) -> str:
+        figure = self.figure
+        then, now = (shown(figure.metric, value, "%") for value in (figure.value, self.now))
+        if not now:
+            return f"{figure.name} was {then}, and can no longer be worked out"
         return (
-            f"{self.figure.name} {'fell' if self.change < 0 else 'rose'} from "
-            f"{percent(self.figure.value)}% to {percent(self.now)}%, beyond the tolerance of "
-            f"{percent(self.figure.tolerance)} points"
+            f"{figure.name} {'fell' if self.change < 0 else 'rose'} from {then} to {now}, beyond "
+            f"the tolerance of {shown(figure.metric, figure.tolerance, ' points')}"
         )
 
 
@@ -58,7 +67,7 @@ class Row:
     @property
     def failures(self) -> list[str]:
         """Why it does not pass."""
-        drops = [str(m) for m in self.movements if m.beyond_tolerance and m.change < 0]
+        drops = [str(m) for m in self.movements if m.beyond_tolerance and m.worse]
         return [self.problem] if self.problem else drops
 
 
@@ -101,8 +110,8 @@ def check(baseline: Baseline, seed: int | None, tolerance: float | None, options
     for outcome in replay(baseline, wanted, options):
         row = rows[outcome.truth.name, outcome.name]
         if outcome.status == "ok":
-            now = dict(zip(*measured(outcome)[:2], strict=True))
-            row.movements = [Movement(f, float(now.get(f.recall_of, 0))) for f in row.figures]
+            now = measured(outcome, study_of(baseline).rank_by)
+            row.movements = [Movement(f, now.get(f.key, [math.nan])[0]) for f in row.figures]
         else:
             row.problem = f"{outcome.status}: {'; '.join(outcome.notes)}"
     return Check(list(rows.values()), baseline.seeds)

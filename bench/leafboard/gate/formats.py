@@ -7,22 +7,24 @@ from xml.etree import ElementTree
 from rich.console import RenderableType
 from rich.text import Text
 
-from leafboard.gate.check import Check, Row
-from leafboard.report.terminal import percent, table
+from leafboard.gate.check import Check
+from leafboard.report.terminal import harmless, percent, table
+from leafboard.report.verdict import shown
+from leafboard.study import LOWER_IS_BETTER
 from leafboard_datasets.names import counted
 
 _LEGEND = (
-    "Figures are CCR in percent. Detects is the smallest drop, in points, that is caught reliably: "
-    "in CCR, and in any one class's recall."
+    "Figures are CCR in percent, unless a row names another metric. Detects is the smallest drop, "
+    "in points, that is caught reliably: in that figure, and in any one class's recall."
 )
 _HEADERS = ("Dataset", "Candidate", "Held", "Now", "Change", "Tolerance", "Detects", "In a class")
 
 
 def terminal_view(check: Check, checked: bool = True) -> Iterator[RenderableType]:
     """The table, and what moved. A baseline that was not `checked` shows only what it holds."""
-    shown = [i for i, header in enumerate(_HEADERS) if checked or header not in ("Now", "Change")]
-    rows = [[cells[i] for i in shown] for cells in (_cells(row, check.seeds) for row in check.rows)]
-    yield table([_HEADERS[i] for i in shown], rows, numeric=_HEADERS[2:])
+    kept = [i for i, header in enumerate(_HEADERS) if checked or header not in ("Now", "Change")]
+    rows = [[cells[i] for i in kept] for cells in _lines(check)]
+    yield table([_HEADERS[i] for i in kept], rows, numeric=_HEADERS[2:])
     yield Text(_LEGEND, style="dim")
     if checked:
         yield from (Text(f"\n{line}") for line in _gains(check))
@@ -36,10 +38,7 @@ def markdown(check: Check | str) -> str:
     """A summary for a pull request, of a check or of why there was none."""
     if isinstance(check, str):
         return f"### leafboard: nothing was checked\n\n{_escaped(check)}\n"
-    rows = [
-        [_escaped(cell) for cell in _cells(row, check.seeds)[:2]] + _cells(row, check.seeds)[2:]
-        for row in check.rows
-    ]
+    rows = [[*map(_escaped, cells[:2]), *cells[2:]] for cells in _lines(check)]
     grid = [_HEADERS, ["---"] * 2 + ["--:"] * (len(_HEADERS) - 2), *rows]
     parts = [
         f"### leafboard: {_conclusion(check)}",
@@ -72,18 +71,30 @@ def junit(check: Check | str) -> str:
     return re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", text) + "\n"
 
 
-def _cells(row: Row, seeds: int) -> list[str]:
-    ccr, *classes = row.figures
-    now = [row.problem.partition(":")[0], ""]
-    if row.movements:
-        now = [percent(row.movements[0].now), f"{100 * row.movements[0].change:+.1f}"]
-    overall, in_a_class = ccr.detects(seeds), max((f.detects(seeds) for f in classes), default=2)
-    limits = [
-        percent(ccr.tolerance),
-        percent(overall) if overall <= ccr.value else "none",
-        percent(in_a_class) if in_a_class <= 1 else "none",
-    ]
-    return [ccr.dataset, ccr.candidate, percent(ccr.value), *now, *limits]
+def _lines(check: Check) -> Iterator[list[str]]:
+    """The cells for each candidate's CCR, and below them any for the metric that ranked it."""
+    for row in check.rows:
+        classes = [figure for figure in row.figures if figure.recall_of is not None]
+        in_a_class = max((figure.detects(check.seeds) for figure in classes), default=2)
+        for index, figure in enumerate(row.figures):
+            if figure.recall_of is not None:
+                continue
+            now = [row.problem.partition(":")[0], ""]
+            if row.movements:
+                _, value = moved = row.movements[index]
+                change = shown(figure.metric, moved.change)
+                now = [shown(figure.metric, value), "+" * (moved.change >= 0) + change]
+            detects = figure.detects(check.seeds)
+            unseen = detects > figure.value and figure.metric not in LOWER_IS_BETTER
+            yield [
+                figure.dataset,
+                figure.candidate + f", {figure.name}" * bool(index),
+                shown(figure.metric, figure.value),
+                *now,
+                shown(figure.metric, figure.tolerance),
+                "none" if unseen else shown(figure.metric, detects),
+                "" if index else percent(in_a_class) if in_a_class <= 1 else "none",
+            ]
 
 
 def _gains(check: Check) -> list[str]:
@@ -91,7 +102,7 @@ def _gains(check: Check) -> list[str]:
         f"{row.name}: {movement}."
         for row in check.rows
         for movement in row.movements
-        if movement.beyond_tolerance and movement.change > 0
+        if movement.beyond_tolerance and not movement.worse
     ]
 
 
@@ -100,4 +111,4 @@ def _conclusion(check: Check) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&~$!#@])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*_\[\]<>|&~$!#@])", r"\\\1", " ".join(harmless(text).split()))

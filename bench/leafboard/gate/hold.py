@@ -17,11 +17,21 @@ from leafboard.study import Options, Reading
 from leafboard_classifiers import ModelError
 from leafboard_datasets import BUILT_IN
 
-_STUDY = (*Reading.model_fields, "protocol", "folds", "repeats", "seed", "merge", "weights")
+_STUDY = (
+    *Reading.model_fields,
+    "protocol",
+    "folds",
+    "repeats",
+    "seed",
+    "merge",
+    "weights",
+    "rank_by",
+)
 
 
 def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options) -> Baseline:
     """A baseline for the ok rows of a stored run."""
+    folder = folder.expanduser()
     run = merged(RunFolder(folder).read())
     found = [outcome for truth in run.truths.values() for outcome in outcomes(run, truth)]
     first = [outcome for outcome in found if outcome.status == "ok"]
@@ -44,11 +54,14 @@ def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options
         figures=[],
     )
     baseline = _located(baseline, folder / run.manifest["working_directory"])
-    rows = {(outcome.truth.name, outcome.name): measured(outcome)[1][0] for outcome in first}
+    rows = {
+        (outcome.truth.name, outcome.name): measured(outcome, "ccr")["ccr", None][0]
+        for outcome in first
+    }
     baseline = with_figures(baseline, datasets_of(baseline), list(rows), options)
     for figure in baseline.figures:
         then = rows[figure.dataset, figure.candidate]
-        if figure.recall_of is None and abs(then - figure.value) > figure.tolerance:
+        if figure.key == ("ccr", None) and abs(then - figure.value) > figure.tolerance:
             now = f"but holds {figure.value:.1%} now"
             say(f"{figure.candidate} scored {then:.1%} in {folder}, {now}.", "yellow")
     return baseline

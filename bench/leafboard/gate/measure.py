@@ -2,58 +2,71 @@
 
 import numpy as np
 
+from leafboard.audit.precautions import RUNS
 from leafboard.errors import StudyError
 from leafboard.gate.baseline import Baseline, Figure, HeldDataset
-from leafboard.gate.replay import candidate_of, replay, written_folds
+from leafboard.gate.replay import candidate_of, replay, study_of, written_folds
 from leafboard.gate.tolerance import spreads, tolerances
 from leafboard.plan.candidates import Candidate
 from leafboard.plan.trials import SplitDataset
 from leafboard.score.outcome import Outcome
+from leafboard.score.sums import sums_by, values
 from leafboard.store.run import Truth
-from leafboard.study import Options
-from leafboard_classifiers.arrays import Floats, Ints
+from leafboard.study import LOWER_IS_BETTER, Metric, Options
 
 Row = tuple[str, str]
+Key = tuple[Metric, str | None]
 
 
-def measured(outcome: Outcome) -> tuple[list[str | None], Floats, Ints]:
-    """CCR and each tested class's recall: the classes (None first), the values, and the tests."""
+def measured(outcome: Outcome, metric: Metric) -> dict[Key, tuple[float, int]]:
+    """The value and the tests of CCR, of the ranking metric, and of each tested class's recall."""
     confusion = outcome.predictions.confusion
-    tests = np.r_[confusion.sum(), confusion.sum(axis=1)]
-    hits, names = np.r_[confusion.trace(), confusion.diagonal()], [None, *outcome.truth.classes]
-    kept = np.flatnonzero(tests)
-    return [names[index] for index in kept], hits[kept] / tests[kept], tests[kept]
+    scores, tests = values(sums_by(outcome.predictions)[0]), confusion.sum(axis=1).tolist()
+    overall: tuple[Metric, ...] = ("ccr", metric)
+    found: dict[Key, tuple[float, int]] = {
+        (name, None): (float(scores[name]), sum(tests))
+        for name in overall
+        if not np.isnan(scores[name])
+    }
+    classes = zip(outcome.truth.classes, confusion.diagonal().tolist(), tests, strict=True)
+    return found | {("ccr", name): (hits / count, count) for name, hits, count in classes if count}
 
 
 def with_figures(
     baseline: Baseline, datasets: list[SplitDataset], rows: list[Row], options: Options
 ) -> Baseline:
     """The baseline with the figures of these (dataset, candidate) rows, all from today's code."""
-    runs = _runs(baseline, datasets, rows, options)
-    values = {row: np.array([measured(run)[1] for run in each]) for row, each in runs.items()}
-    varying = sum(bool(spreads(each).any()) for each in values.values())
+    runs, metric = _runs(baseline, datasets, rows, options), study_of(baseline).rank_by
+    found = {row: [measured(run, metric) for run in each] for row, each in runs.items()}
+    varying = sum(any(seed != each[0] for seed in each) for each in found.values())
     figures, held = [], dict(baseline.datasets)
-    for (dataset, name), each in values.items():
-        first = runs[dataset, name][0]
-        held[dataset] = held_dataset(first.truth, held[dataset].source)
-        classes, _, tests = measured(first)
-        limits = tolerances(each, tests, varying)
+    for (dataset, name), each in found.items():
+        held[dataset] = held_dataset(runs[dataset, name][0].truth, held[dataset].source)
+        keys = [key for key in each[0] if all(key in seed for seed in each)]
+        scores = np.array([[seed[key][0] for key in keys] for seed in each])
+        tests = np.array([each[0][key][1] for key in keys])
+        overall = sum(of is None for _, of in keys)
+        limits = tolerances(
+            scores, tests, varying, overall, keys[overall - 1][0] in LOWER_IS_BETTER
+        )
         limits = limits if baseline.tolerance is None else np.full(len(tests), baseline.tolerance)
-        numbers = {"value": each.mean(axis=0), "spread": spreads(each), "tolerance": limits}
-        for index, of in enumerate(classes):
+        numbers = {
+            "value": scores.mean(axis=0),
+            "spread": spreads(scores, overall),
+            "tolerance": limits,
+        }
+        for index, (kind, of) in enumerate(keys):
             own = {field: round(float(column[index]), 6) for field, column in numbers.items()}
-            figures.append(
-                Figure(
-                    dataset=dataset, candidate=name, recall_of=of, tests=int(tests[index]), **own
-                )
-            )
+            where = {"dataset": dataset, "candidate": name, "recall_of": of, "metric": kind}
+            figures.append(Figure.model_validate({**where, "tests": int(tests[index]), **own}))
     return baseline.model_copy(update={"figures": figures, "datasets": held})
 
 
 def held_dataset(truth: Truth, source: str) -> HeldDataset:
     """What a baseline keeps of a dataset."""
     given = truth.facts["protocol"] in ("given", "fixed-test")
-    folds = None if given else written_folds(truth.tests, truth.groups, len(truth.y))
+    groups = None if truth.facts["grouped_by"] == RUNS else truth.groups
+    folds = None if given else written_folds(truth.tests, groups, len(truth.y))
     return HeldDataset(source=source, fingerprint=truth.facts["fingerprint"], folds=folds)
 
 
@@ -83,4 +96,6 @@ def _runs(
 def _is_random(candidate: Candidate, one: Outcome, other: Outcome) -> bool:
     """Two seeds can agree by luck, so a seed that is free to vary counts too."""
     free_seed = candidate.settings.get("random_state", 0) is None
-    return free_seed or not np.array_equal(one.predictions.predicted, other.predictions.predicted)
+    first, second = one.predictions, other.predictions
+    same = np.array_equal(first.predicted, second.predicted)
+    return free_seed or not (same and np.array_equal(first.scores, second.scores))  # type: ignore[arg-type]

@@ -93,7 +93,7 @@ def written_folds(
 
 
 def _read_folds(lines: list[str], groups: Labels | None, rows: int) -> list[Fold]:
-    unit, folds = _appearance(groups, rows), []
+    unit, folds = _appearance(None if len(lines[0].split()) == rows else groups, rows), []
     for repeat, line in enumerate(lines, start=1):
         if len(line.split()) != unit.max() + 1 or not line.replace(" ", "").strip("0").isdecimal():
             raise StudyError("The baseline's folds do not fit its data. Record it again.")

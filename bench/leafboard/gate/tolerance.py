@@ -12,34 +12,38 @@ CCR_FLOOR = 0.005
 RECALL_FLOOR = 0.02
 
 
-def spreads(runs: Floats) -> Floats:
-    """Each figure's standard deviation, from runs (seeds, 1 + classes): CCR, then the recalls.
+def spreads(runs: Floats, overall: int = 1) -> Floats:
+    """Each figure's standard deviation, from runs (seeds, figures): `overall` ones, then recalls.
 
     A class that is steady on ten seeds may still collapse on the next, as a whole group changes
     sides. So no class counts as steadier than the model's classes are on average.
     """
     if not np.ptp(runs, axis=0).any():
         return np.zeros(runs.shape[1])
-    variance = runs.var(axis=0, ddof=1)
-    spread: Floats = np.sqrt(np.r_[variance[0], np.maximum(variance[1:], variance[1:].mean())])
+    whole, classes = np.split(runs.var(axis=0, ddof=1), [overall])
+    spread: Floats = np.sqrt(np.r_[whole, np.maximum(classes, classes.mean())])
     return spread
 
 
-def tolerances(runs: Floats, tests: Ints, varying_models: int) -> Floats:
+def tolerances(
+    runs: Floats, tests: Ints, varying_models: int, overall: int = 1, lower_is_better: bool = False
+) -> Floats:
     """Each figure's tolerance: a one-sided prediction limit for a new seed, or a floor.
 
     The chance of a false alarm is shared among the models that vary, and within a model half goes
-    to CCR and half to the classes. `tests` counts each figure's tests.
+    to the `overall` figures and half to the classes. `tests` counts each figure's tests, and
+    `lower_is_better` is said of the last overall figure.
     """
-    seeds, classes = runs.shape[0], runs.shape[1] - 1
-    floors = np.r_[CCR_FLOOR, np.maximum(RECALL_FLOOR, 1 / tests[1:])]
-    spread = spreads(runs)
+    seeds, classes = runs.shape[0], runs.shape[1] - overall
+    floors = np.r_[np.full(overall, CCR_FLOOR), np.maximum(RECALL_FLOOR, 1 / tests[overall:])]
+    spread = spreads(runs, overall)
     if not spread.any():
         return np.asarray(floors)
-    chance = FALSE_ALARMS / varying_models / 2 / np.r_[1, np.full(classes, classes)]
+    sharing = np.repeat([overall, classes], [overall, classes])
+    chance = FALSE_ALARMS / varying_models / 2 / sharing
     limits = special.stdtrit(seeds - 1, 1 - chance) * spread * np.sqrt(1 + 1 / seeds)
-    seen = runs.mean(axis=0) - runs.min(axis=0)
-    widest: Floats = np.max([floors, limits, seen], axis=0)
+    signed = runs * np.where((np.arange(len(tests)) == overall - 1) & lower_is_better, -1, 1)
+    widest: Floats = np.max([floors, limits, signed.mean(axis=0) - signed.min(axis=0)], axis=0)
     return widest
 
 

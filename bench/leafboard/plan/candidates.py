@@ -20,7 +20,7 @@ from leafboard_classifiers.candidate import CandidateModel
 from leafboard_classifiers.photographs.backbone import DEFAULT_BACKBONE, Backbone
 from leafboard_classifiers.plug_in_file import with_file_moved
 from leafboard_classifiers.preprocessing.chain import parse_chain
-from leafboard_classifiers.registry import Input
+from leafboard_classifiers.registry import BUILT_IN, Input
 from leafboard_classifiers.splits import VALIDATION_SHARE
 
 _LONGEST_NAME = 90
@@ -67,6 +67,11 @@ class Candidate:
     def origin(self) -> str:
         """Its source, with a file's path in one spelling."""
         return with_file_moved(self.source or "", os.path.relpath)
+
+    @property
+    def built_in(self) -> bool:
+        """Whether all its code is ours."""
+        return any(self.source == entry.name for entry in BUILT_IN)
 
     def described(self) -> dict[str, Any]:
         """What a run's folder keeps of it."""

@@ -153,9 +153,12 @@ def _refuse_small_classes(dataset: Dataset, table: Ints) -> None:
             unit += " (counting those with identical samples as one)"
         enough = [name for name in units if name not in small]
         keep = f' "{",".join(enough)}"' if 2 <= len(enough) <= 20 else ""
+        choose = f", or choose the others with --classes{keep}" if len(enough) > 1 else ""
+        found = dataset.groups is not None and dataset.grouping.title and not dataset.grouping.named
+        which = f" The group is {dataset.grouping.title}; --group names another." if found else ""
         raise StudyError(
             f"{dataset.name} has only one {unit} of {_quoted(small)}, and a class needs two: one "
-            f"to train on and one to test.\nAdd data, or choose the others with --classes{keep}."
+            f"to train on and one to test.\nAdd data{choose}.{which}"
         )
 
 

@@ -9,40 +9,32 @@ from typing import Any
 
 import numpy as np
 
-from leafboard.audit import identical
-from leafboard.audit.copies import Copies
-from leafboard.audit.dataset import audit
+from leafboard.audit.dataset import audited
+from leafboard.audit.precautions import Precautions
 from leafboard.errors import StudyError
 from leafboard.execute.task import Samples, Task
 from leafboard.plan.candidates import Candidate, candidates
 from leafboard.plan.folds import Fold, choose_protocol, make_folds
 from leafboard.plan.refusals import refuse_unfit, skip_reason
 from leafboard.study import Protocol, Study
-from leafboard_classifiers.arrays import Ints, Labels
+from leafboard_classifiers.arrays import Labels
 from leafboard_datasets import Dataset
 
 
 @dataclass(frozen=True, eq=False)
 class SplitDataset:
-    """A dataset with its folds, and the arrays that cross to the workers.
-
-    `units` gives for each row the first row that it may not be parted from.
-    """
+    """A dataset with its folds, and the arrays that cross to the workers."""
 
     dataset: Dataset
     samples: Samples
-    copies: Copies
-    units: Ints
+    care: Precautions
     protocol: Protocol
     folds: list[Fold]
 
     @cached_property
-    def audit(self) -> dict[str, Any]:
-        """The leak audit. A given split that is not in use cannot leak."""
-        split = self.dataset.split if self.protocol in ("given", "fixed-test") else None
-        if split is not None and self.protocol == "fixed-test":
-            split = split == "test"
-        return audit(self.dataset, self.copies, split)
+    def facts(self) -> dict[str, Any]:
+        """Its summary and its audit."""
+        return audited(self.care)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +70,7 @@ class Trial:
             self.candidate.treatment.train_size,
             self.fold.reserved,
             self.explain,
+            not self.candidate.built_in,
         )
 
     @cached_property
@@ -91,6 +84,7 @@ class Trial:
             candidate.origin,
             candidate.settings,
             candidate.treatment if candidate.backbone else candidate.treatment[:-1],
+            *["safeguarded"] * self.data.care.any_taken,
         ]
         fold = [self.fold.repeat, self.fold.number, self.fold.validation is None, self.seed]
         digest = hashlib.sha256(json.dumps([facts, fold]).encode())
@@ -164,18 +158,23 @@ def split_dataset(dataset: Dataset, study: Study, folds: list[Fold] | None = Non
     assert dataset.labels is not None
     code = {name: index for index, name in enumerate(dataset.classes)}
     y = np.array([code[label] for label in dataset.labels.tolist()])
-    copies = Copies(dataset)
-    units = identical.units(copies.first, dataset.groups)
-    # Classifiers get the units as their groups, so inner splits keep identical samples together.
-    if dataset.groups is not None:
-        groups: Labels | None = dataset.groups[units]
+    protocol = choose_protocol(dataset, study)
+    # A given split that is not in use cannot leak.
+    split = dataset.split if protocol in ("given", "fixed-test") else None
+    if split is not None and protocol == "fixed-test":
+        split = np.where(split == "test", "test", "train")
+    care = Precautions(dataset, split, study.safeguards, study.folds or 2)
+    units = care.units
+    # Classifiers get the units as their groups, so inner splits keep copies together too.
+    if care.groups is not None:
+        groups: Labels | None = care.groups[units]
     else:
         groups = None if len(set(units)) == len(units) else units
-    samples = Samples(
-        dataset.fingerprint, dataset.X, y, _as_labels(list(code)), groups, dataset.axis
-    )
-    folds = folds or make_folds(dataset, y, units, study)
-    return SplitDataset(dataset, samples, copies, units, choose_protocol(dataset, study), folds)
+    digest = hashlib.sha256(units.astype("<i8").tobytes() + bytes([care.screens])).hexdigest()
+    identity, classes = f"{dataset.fingerprint} {digest[:16]}", _as_labels(list(code))
+    samples = Samples(identity, dataset.X, y, classes, groups, dataset.axis, care.screens)
+    folds = folds or make_folds(replace(dataset, groups=care.groups), y, units, study)
+    return SplitDataset(dataset, samples, care, protocol, folds)
 
 
 def _as_labels(classes: list[str]) -> Labels:

@@ -1,21 +1,17 @@
 """Writing tables as CSV files that are safe to open in a spreadsheet."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-
-from leafboard.store.files import replacing
 
 # A spreadsheet runs text that starts like a formula. A plain signed number is harmless.
 _FORMULA = re.compile(r"(?![+-]\d*\.?\d+\Z)\s*[=+\-@]")
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    """Write `table`, with an apostrophe before any text that would run as a formula."""
-    with replacing(path) as file:
-        defused(table).to_csv(file, index=False, lineterminator="\n")
+def as_csv(table: pd.DataFrame) -> bytes:
+    """The file for `table`, with an apostrophe before any text that would run as a formula."""
+    return defused(table).to_csv(index=False, lineterminator="\n").encode()
 
 
 def defused(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """What `leafboard inspect` prints."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from rich.console import RenderableType
@@ -8,12 +9,14 @@ from rich.text import Text
 
 from leafboard.report.summary import describe_dataset
 from leafboard.report.terminal import percent, table
+from leafboard_classifiers.arrays import Labels
 from leafboard_datasets import Dataset
 
 
-def dataset_view(dataset: Dataset) -> Iterator[RenderableType]:
+def dataset_view(
+    dataset: Dataset, groups: Labels | None, facts: dict[str, Any]
+) -> Iterator[RenderableType]:
     """A dataset's size, axis and split, and a table of its classes."""
-    facts = dataset.summary()
     lines = [f"Values from {dataset.X.min():g} to {dataset.X.max():g}"] if dataset.X.size else []
     if dataset.axis is not None:
         lines.append(f"Axis from {facts['axis_min']:g} to {facts['axis_max']:g}")
@@ -22,8 +25,8 @@ def dataset_view(dataset: Dataset) -> Iterator[RenderableType]:
     lines.append(f"Fingerprint: {dataset.fingerprint}")
     yield Text.assemble((describe_dataset(facts), "bold"), "\n", "\n".join(lines), "\n")
     if dataset.classes:
-        headers = ["Class", "Samples", "%", *([] if dataset.groups is None else ["Groups"])]
+        headers = ["Class", "Samples", "%", *([] if groups is None else ["Groups"])]
         rows = [[name, n, percent(n / len(dataset.X))] for name, n in dataset.classes.items()]
-        if dataset.groups is not None:
-            rows = [[*r, len(np.unique(dataset.groups[dataset.labels == r[0]]))] for r in rows]
+        if groups is not None:
+            rows = [[*r, len(np.unique(groups[dataset.labels == r[0]]))] for r in rows]
         yield table(headers, rows, numeric=headers[1:])

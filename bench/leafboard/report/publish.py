@@ -15,8 +15,7 @@ from leafboard.report.figures.catalogue import OF_A_DATASET, OF_ALL, rendered, s
 from leafboard.report.figures.sheet import Sheet
 from leafboard.report.figures.style import Looks
 from leafboard.report.page.render import Picture, render
-from leafboard.report.terminal import say
-from leafboard.store.drawn import OVERALL, Drawn, signature
+from leafboard.store.drawn import OVERALL, Drawn
 from leafboard_classifiers.errors import did_you_mean
 
 if TYPE_CHECKING:
@@ -42,11 +41,8 @@ def publish(result: "Result", folder: Path, jobs: int | None) -> Path:
     parts.append(_drawn(_of_all(result, sheets), drawn.figures / OVERALL, sheets))
     contents = {path: content for files, _ in parts for path, content in files.items()}
     pictures = [own for _, own in parts]
-    contents[drawn.page] = render(result, sheets, pictures, signature(drawn.page)).encode()
-    for path in drawn.replace(contents):
-        say(
-            f"Left {path} as it is, since leafboard did not write it. Move it and redraw.", "yellow"
-        )
+    contents[drawn.page] = render(result, sheets, pictures).encode()
+    drawn.replace(contents)
     return drawn.page
 
 

@@ -1,5 +1,6 @@
 """What a run prints: each dataset's leaderboard, audit and verdict."""
 
+import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -7,21 +8,25 @@ import pandas as pd
 from rich.console import RenderableType
 from rich.text import Text
 
+from leafboard.audit.precautions import RUNS
 from leafboard.report.findings import findings
-from leafboard.report.terminal import seconds, table
+from leafboard.report.terminal import percent, seconds, table
 from leafboard.report.verdict import METRIC_NAMES, overall_verdict, shown, verdict
 from leafboard.score.standings import Standings
 from leafboard_datasets.names import counted
 
 _SHOWN = {
     "ccr": "CCR",
-    "recall": "Recall",
-    "specificity": "Spec.",
-    "fp_rate": "FP",
-    "f_score": "F",
-    "auc": "AUC",
+    "recall": "Macro\nrecall",
+    "specificity": "Macro\nspec.",
+    "fp_rate": "Macro\nFP",
+    "f_score": "Macro\nF",
+    "auc": "Macro\nAUC",
     "top3": "Top-3",
 }
+# With two classes these are all one number, which says nothing of either class.
+SAME_FOR_TWO_CLASSES = ("recall", "specificity", "fp_rate")
+_MOST_CLASSES, _MOST_COLUMNS, _LONGEST_HEADER = 30, 5, 16
 
 
 def describe_dataset(facts: dict[str, Any]) -> str:
@@ -38,7 +43,7 @@ def describe_dataset(facts: dict[str, Any]) -> str:
 
 def describe_protocol(facts: dict[str, Any]) -> str:
     """How it was split, in a few words."""
-    unit = " by group" if facts["groups"] else ""
+    unit = f" by {RUNS if facts['grouped_by'] == RUNS else 'group'}" if facts["groups"] else ""
     split = {
         "given": "the given split" if facts["folds"] == 1 else f"the {facts['folds']} given folds",
         "kfold": f"stratified {facts['folds']}-fold{unit}",
@@ -48,30 +53,45 @@ def describe_protocol(facts: dict[str, Any]) -> str:
     return split if facts["repeats"] == 1 else f"{split}, {facts['repeats']} times"
 
 
-def leaderboard_view(standings: Standings, board: pd.DataFrame) -> Iterator[RenderableType]:
-    """One dataset's heading, table, notes, audit and verdict."""
+def leaderboard_view(
+    standings: Standings, board: pd.DataFrame, per_class: pd.DataFrame
+) -> Iterator[RenderableType]:
+    """One dataset's heading, tables, notes, audit and verdict."""
     facts, metric = standings.truth.facts, standings.metric
     yield Text(describe_dataset(facts), style="bold")
-    yield Text(f"Tested on {describe_protocol(facts)}. Rates are in percent.\n", style="dim")
-    top3 = facts.get("photographs") and board["top3"].notna().any()
-    others = [name for name in _SHOWN if name != metric and (top3 or name != "top3")]
+    yield Text(
+        f"Tested on {describe_protocol(facts)}.\n"
+        "Rates are in percent, and a macro rate is the mean over the classes.\n",
+        style="dim",
+    )
+    recalls = class_recalls(standings, per_class)
+    own = recalls if len(recalls.columns) == 2 else recalls[[]]
+    hidden = [metric, *(SAME_FOR_TWO_CLASSES if len(own.columns) else ())]
+    hidden += [] if facts.get("photographs") and board["top3"].notna().any() else ["top3"]
+    others = [name for name in _SHOWN if name not in hidden]
     headers = [
-        "#",
-        "Candidate",
-        METRIC_NAMES[metric],
-        "95% CI",
-        *(_SHOWN[n] for n in others),
+        *("#", "Candidate", METRIC_NAMES[metric].replace("Macro ", "Macro\n"), "95% CI"),
+        *(f"Recall of\n{_header(name)}" for name in own.columns),
+        *(_SHOWN[name] for name in others),
         "Fit",
     ]
     rows = board.to_dict("records")
     marked = standings.tied if len(standings.tied) > 1 else []
-    cells = [_cells(row, metric, others, row["candidate"] in marked) for row in rows]
+    cells = [_cells(row, metric, others, own, row["candidate"] in marked) for row in rows]
     yield table(headers, cells, numeric=headers[2:])
     notes = ["* cannot be told from the best"] if marked else []
     if notes := notes + [f"{row['candidate']}: {row['note']}" for row in rows if row["note"]]:
         yield Text("\n".join(notes), style="dim")
+    if standings.ranks and not len(own.columns):
+        yield from _recall_view(recalls.loc[list(standings.ranks)])
     yield from audit_view(facts)
     yield _section("Verdict", map(Text, verdict(standings, board)))
+
+
+def class_recalls(standings: Standings, per_class: pd.DataFrame) -> pd.DataFrame:
+    """A row for each ok candidate, and a column for each class in its order."""
+    recalls = per_class.pivot(index="candidate", columns="class", values="recall")
+    return recalls.reindex(columns=standings.truth.classes).astype(float)
 
 
 def audit_view(facts: dict[str, Any]) -> Iterator[RenderableType]:
@@ -83,24 +103,48 @@ def audit_view(facts: dict[str, Any]) -> Iterator[RenderableType]:
 def summary_view(summary: pd.DataFrame) -> Iterator[RenderableType]:
     """The mean ranks over several datasets."""
     metric = summary["metric"].iloc[0]
-    headers = ["Candidate", "Mean rank", f"Mean {METRIC_NAMES[metric]}"]
+    headers = ["Candidate", "Mean rank", f"Mean {METRIC_NAMES[metric].replace('Macro', 'macro')}"]
     rows = summary.dropna(subset="mean_rank")[["candidate", "mean_rank", "mean"]].to_numpy()
     yield Text("\nOver all datasets\n", style="bold")
     yield table(headers, [(n, f"{r:.2f}", shown(metric, m)) for n, r, m in rows], headers[1:])
     yield _section("Verdict", map(Text, overall_verdict(summary)))
 
 
+def _recall_view(recalls: pd.DataFrame) -> Iterator[RenderableType]:
+    """Each class's recall for the best candidates; of very many classes, the hardest."""
+    best = recalls.head(_MOST_COLUMNS).T
+    hardest = best.index.isin(best.mean(axis=1).nsmallest(_MOST_CLASSES).index)
+    title = (
+        "Recall of each class"
+        if hardest.all()
+        else f"Recall of the {hardest.sum()} hardest classes"
+    )
+    yield Text(
+        f"\n{title}" + f", for the best {len(best.columns)}" * (len(recalls) > _MOST_COLUMNS)
+    )
+    headers = [_header(name) for name in best.columns]
+    rows = [(name, *map(percent, row)) for name, row in best[hardest].iterrows()]
+    yield table(["Class", *headers], rows, numeric=headers)
+
+
+def _header(name: str) -> str:
+    return textwrap.fill(name, _LONGEST_HEADER, max_lines=4, placeholder="...")
+
+
 def _section(title: str, lines: Iterable[Text]) -> Text:
     return Text("\n").join([Text(), Text(title, style="bold"), *lines])
 
 
-def _cells(row: dict[Any, Any], metric: str, others: list[str], marked: bool) -> list[str | Text]:
+def _cells(
+    row: dict[Any, Any], metric: str, others: list[str], recalls: pd.DataFrame, marked: bool
+) -> list[str | Text]:
     if row["status"] != "ok":
         colour = "yellow" if row["status"] == "skipped" else "red"
         return ["", row["candidate"], Text(row["status"], style=colour)]
     rank = "" if pd.isna(row["rank"]) else f"{row['rank']}{'*' if marked else ''}"
     value, *limits = (shown(metric, row[metric + end]) for end in ("", "_low", "_high"))
     interval = Text("..".join(limits) if limits[0] else "", style="dim")
-    rates = [shown(name, row[name]) for name in others]
+    rates = [percent(recalls[name][row["candidate"]]) for name in recalls]
+    rates += [shown(name, row[name]) for name in others]
     lead: list[str | Text] = [rank, row["candidate"], Text(value, style="bold"), interval]
     return [*lead, *rates, seconds(row["fit_s"])]

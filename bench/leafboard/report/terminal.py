@@ -5,16 +5,32 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
 _PIPE_WIDTH = 200
+# Control characters, which a terminal would obey. Tabs and line breaks stay.
+_CONTROLS = dict.fromkeys({*range(0x20), *range(0x7F, 0xA0)} - {0x09, 0x0A})
+
+
+def harmless(text: str) -> str:
+    """The text without control characters."""
+    return text.translate(_CONTROLS)
+
+
+class _Console(Console):
+    def render(
+        self, renderable: RenderableType, options: ConsoleOptions | None = None
+    ) -> Iterable[Segment]:
+        for segment in super().render(renderable, options):
+            yield segment if segment.control else segment._replace(text=harmless(segment.text))
 
 
 def console(stderr: bool = False) -> Console:
     """A console that prints text as it is, and does not squeeze tables for a pipe or a file."""
-    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=False)
+    made = _Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=False)
     if not made.is_terminal and not made.is_jupyter:
         made.width = _PIPE_WIDTH
     return made
@@ -32,9 +48,9 @@ def table(
     made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for header in headers:
         if header in numeric:
-            made.add_column(header, justify="right", no_wrap=True)
+            made.add_column(Text(header), justify="right", no_wrap=True)
         else:
-            made.add_column(header, overflow="fold")
+            made.add_column(Text(header), overflow="fold")
     for row in rows:
         made.add_row(*(cell if isinstance(cell, Text) else Text(str(cell)) for cell in row))
     return made

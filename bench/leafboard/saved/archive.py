@@ -42,6 +42,7 @@ def write(trained: Trained, file: BinaryIO) -> PlugIns:
             "classifier_classes": trained.estimator.classes_.tolist(),
             "region": encode.each(trained.region._asdict()),
             "check": check and encode.each({"X": check[0], **check[1]._asdict()}),
+            "probes": encode(trained.probes),
         }
         header = {
             "format": _FORMAT,
@@ -95,7 +96,8 @@ def decoded(archive: ZipFile, trusted: Sequence[str]) -> Trained:
         Inputs(**decode.each(stored["inputs"])),
         Region(**decode.each(stored["region"])),
     )
-    trained = Trained(stored["about"], np.array(stored["classes"]), inputs, estimator, region)
+    classes, probes = np.array(stored["classes"]), decode(stored.get("probes"))
+    trained = Trained(stored["about"], classes, inputs, estimator, region, probes=probes)
     if stored["check"] is None:
         return trained
     check = decode.each(stored["check"])

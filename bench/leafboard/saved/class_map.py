@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from leafboard.saved.outputs import MAP_MARK
-from leafboard.store.files import replacing
+from leafboard.saved.outputs import MAP_MARK, writing
 from leafboard_datasets.cubes.strips import Strips
 
 # Trubetskoy's twenty distinct colours.
@@ -69,7 +68,7 @@ class ClassMap(NamedTuple):
             "class lookup": f"{{{', '.join(map(str, self.palette.ravel()))}}}",
             **placement,
         }
-        with replacing(header) as file:
+        with writing(header) as file:
             file.write("".join(["ENVI\n", *(f"{k} = {v}\n" for k, v in fields.items())]).encode())
-        with replacing(data) as file:
+        with writing(data) as file:
             file.write(self.values.astype("u1" if small else "<u2").tobytes())

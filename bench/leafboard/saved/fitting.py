@@ -1,6 +1,5 @@
 """`leafboard.fit`: check everything, then train one candidate on all the data."""
 
-import os
 import pickle
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -24,10 +23,11 @@ from leafboard.saved import outputs, rehearsal
 from leafboard.saved.foreign import trust_flags
 from leafboard.saved.model import Model
 from leafboard.saved.novelty import balanced_rows
+from leafboard.saved.other_bands import on_bands_of
 from leafboard.saved.trained import Inputs, Trained
 from leafboard.saved.training import cropped, train
 from leafboard.study import Options, Study
-from leafboard_classifiers.registry import BUILT_IN
+from leafboard_classifiers.arrays import Ints
 from leafboard_datasets import Dataset
 from leafboard_datasets.names import counted
 
@@ -55,6 +55,8 @@ def fit(
     dark: File = None,
     patch: int | None = None,
     vegetation: float | None = None,
+    safeguards: bool | None = None,
+    bands_of: Any = None,
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     preprocess: Any = None,
     augment: int | None = None,
@@ -70,7 +72,8 @@ def fit(
     Args:
         model: A name, "module:Class", "file.py:Class" or a scikit-learn classifier.
         split: A split's column, which is then no feature. All its parts are trained on.
-        preprocess: One chain: text such as "snv,d1", a transformer, or a list of both.
+        bands_of: The data that the model is for, if that has other bands. It is trained on those.
+        preprocess: One chain: text such as "snv,d1", a transformer, or a list that holds one.
         out: Save the model to this file.
 
     The other arguments are those of `leafboard.compare`.
@@ -84,27 +87,48 @@ def fit(
         svm, trained on 400 samples of indian-pines in 2 classes
     """
     given = dict(locals())
-    del given["out"], given["progress"]
+    del given["out"], given["progress"], given["bands_of"]
     given["data"], given["models"] = [data], [given.pop("model")]
-    given["preprocess"] = None if preprocess is None else [preprocess]
+    given["preprocess"] = None if preprocess is None else [_one_chain(preprocess)]
     given["label"] = either(y=given.pop("y"), label=label)
     given["group"] = either(groups=given.pop("groups"), group=group)
-    return fit_study(Study.of(**given), out, progress)
+    return fit_study(Study.of(**given), out, progress, bands_of)
 
 
-def fit_study(study: Study, out: str | os.PathLike[str] | None, progress: bool) -> Model:
+def _one_chain(preprocess: Any) -> Any:
+    """A list that `compare` reads as several chains may not pass for one here."""
+    if not isinstance(preprocess, list | tuple):
+        return preprocess
+    if len(preprocess) == 1:
+        return preprocess[0]
+    texts = [part for part in preprocess if isinstance(part, str)]
+    if texts and (len(texts) == len(preprocess) or {"none", ""} & {*texts}):
+        raise StudyError(
+            f"preprocess={list(preprocess)!r} is several chains in compare, and fit takes one. "
+            f'Name that one; or, for one step after the other, write "{",".join(texts)}".'
+        )
+    return preprocess
+
+
+def fit_study(study: Study, out: File, progress: bool, bands_of: Any = None) -> Model:
     """The model of a study that has one dataset and one candidate."""
     tell = say if progress else lambda *_: None
     if out is not None:
         outputs.claim_model(Path(out).expanduser())
     dataset = _dataset(study)
+    if bands_of is not None:
+        dataset, study = on_bands_of(bands_of, dataset, study)
     candidate = _only_candidate(study, dataset)
     rehearsal.check_settings(candidate.name, pickle.loads(candidate.pickled))
     for note in dataset.notes:
         tell(f"{dataset.name}: {note}")
-    tell(f"Training {candidate.name} on {counted(len(dataset.X), 'sample')}.")
     samples, inputs = _prepared(study, candidate, dataset, progress)
-    trained = _trained(candidate, samples, inputs, _about(study, candidate, dataset))
+    rows = samples.sound(every := np.arange(len(samples.y)))
+    if ruined := [dataset.place(row) for row in np.setdiff1d(every, rows)]:
+        tell(f"Left out {counted(len(ruined), 'scan')} that may be ruined: {listed(ruined, 8)}.")
+    tell(f"Training {candidate.name} on {counted(len(rows), 'sample')}.")
+    about = _about(study, candidate, dataset) | {"samples": len(rows)}
+    trained = _trained(candidate, samples, inputs, about, rows)
     model = Model(trained)
     for note in trained.estimator.diagnostics()["notes"]:
         tell(f"{candidate.name}: {note}")
@@ -158,20 +182,19 @@ def _prepared(
 
 
 def _trained(
-    candidate: Candidate, samples: Samples, inputs: Inputs, about: dict[str, Any]
+    candidate: Candidate, samples: Samples, inputs: Inputs, about: dict[str, Any], rows: Ints
 ) -> Trained:
     train_on, name = partial(train, candidate, samples, inputs, about), candidate.name
     # The test suite saves every built-in classifier, so those need no trying.
-    proven = candidate.source in [entry.name for entry in BUILT_IN]
-    if not proven:
+    if not candidate.built_in:
         few = rehearsal.ROWS_PER_CLASS * len(samples.classes)
-        rows = balanced_rows(samples.y, few, np.random.default_rng(0))
-        rehearsal.rehearse(name, lambda: train_on(rows))
+        some = rows[balanced_rows(samples.y[rows], few, np.random.default_rng(0))]
+        rehearsal.rehearse(name, lambda: train_on(some))
     try:
-        trained = train_on(np.arange(len(samples.y)))
+        trained = train_on(rows)
     except Exception as error:
         raise TrainingError(f"{name} failed: {describe(error)}") from error
-    if not proven:
+    if not candidate.built_in:
         rehearsal.check_round_trip(name, trained)
     return trained
 
@@ -186,7 +209,6 @@ def _about(study: Study, candidate: Candidate, dataset: Dataset) -> dict[str, An
         "validation": candidate.treatment.validation,
         "seed": study.seed % 2**32,
         "dataset": dataset.name,
-        "samples": len(dataset.X),
         "roles": {role: column for role, column in roles.items() if isinstance(column, str)},
         "patch": study.patch,
         "calibrated": study.white is not None,

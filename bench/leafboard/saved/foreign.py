@@ -26,7 +26,9 @@ _PARTS = {
     "sklearn.metrics._classification": "accuracy_score balanced_accuracy_score f1_score log_loss",
     "sklearn.metrics._dist_metrics": "EuclideanDistance64 ManhattanDistance64",
     "sklearn.metrics._scorer": "_CurveScorer _PassthroughScorer _Scorer",
-    "sklearn.model_selection._split": "GroupKFold KFold StratifiedGroupKFold StratifiedKFold",
+    "sklearn.model_selection._split": (
+        "GroupKFold KFold StratifiedGroupKFold StratifiedKFold _CVIterableWrapper"
+    ),
     "sklearn.multiclass": "_ConstantPredictor",
     "sklearn.neighbors._ball_tree": "BallTree",
     "sklearn.neighbors._kd_tree": "KDTree",

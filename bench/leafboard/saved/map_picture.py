@@ -10,8 +10,7 @@ from matplotlib.patches import Patch
 
 from leafboard.report.figures.style import theme
 from leafboard.saved.class_map import ClassMap
-from leafboard.saved.outputs import MAP_MARK
-from leafboard.store.files import replacing
+from leafboard.saved.outputs import MAP_MARK, writing
 from leafboard_datasets.names import counted
 
 _NO_CLASS_NEAR_FAR = np.array([[255] * 3, [215] * 3, [0] * 3], np.uint8)
@@ -43,7 +42,7 @@ def draw_map(class_map: ClassMap, title: str, path: Path) -> None:
             ax.locator_params(integer=True, min_n_ticks=1)
             ax.grid(visible=False)
         _add_legend(figure, class_map, right=-_GAP / whole)
-        with replacing(path) as file:
+        with writing(path) as file:
             figure.savefig(file, format="png", bbox_inches="tight", metadata={"Software": MAP_MARK})
 
 

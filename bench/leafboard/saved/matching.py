@@ -35,16 +35,17 @@ class Match(NamedTuple):
     scale: float = 1
 
     def apply(self, values: Floats) -> tuple[Floats, Mask, Mask]:
-        """The usable rows of values (rows, bands) on the model's axis, and two masks of rows.
+        """The usable rows of values (rows, bands) on the model's axis, and two masks.
 
-        Those are the rows that had empty cells filled, and the ones with too many to be usable.
+        Those are the cells (usable rows, columns) that were empty and have been filled, and the
+        rows with too many to be usable.
         """
         X = values.take(self.columns, axis=1)
-        filled = sparse = np.zeros(len(X), dtype=bool)
+        filled, sparse = np.zeros(X.shape, dtype=bool), np.zeros(len(X), dtype=bool)
         if not -_NO_DATA < X.min(initial=0) <= X.max(initial=0) < _NO_DATA:
             X[np.abs(X) >= _NO_DATA] = np.nan
-            filled, sparse = fill_rows(X, self.own)
-            X = X[~sparse]
+            filled, sparse = np.isnan(X), fill_rows(X, self.own)
+            X, filled = X[~sparse], filled[~sparse]
         if self.scale != 1:
             X *= self.scale
         if self.own is not None and self.axis is not None:
@@ -61,14 +62,14 @@ def band_matches(source: str, axis: Floats, inputs: Inputs) -> list[Match]:
         return [_resampling(source, axis, inputs.axis)]
     if len(axis) != len(known):
         raise DataError(
-            f"{source} has {_described(axis)}, and the model was trained on {_described(known)}. "
+            f"{source} has {described(axis)}, and the model was trained on {described(known)}. "
             "Bands that are only numbered cannot be resampled. Give both their wavelengths, or "
             "choose the same bands with --bands FIRST:LAST."
         )
     orders = {"in ascending order": known}
     if not np.array_equal(known, inputs.source_axis):
         orders["in the order of its columns"] = inputs.source_axis
-    note = f"Took {_described(axis)} to be the training data's {_described(known)}"
+    note = f"Took {described(axis)} to be the training data's {described(known)}"
     return [
         _resampling(source, positions, inputs.axis)._replace(notes=(f"{note}, {order}.",))
         for order, positions in orders.items()
@@ -90,30 +91,35 @@ def _resampling(source: str, positions: Floats, axis: Floats) -> Match:
     _check_cover(source, own, axis)
     below, above = np.searchsorted(own, axis, "right") - 1, np.searchsorted(own, axis, "left")
     needed = np.unique(np.r_[below, above].clip(0, len(own) - 1))
-    note = f"Resampled {_described(own)} linearly to the model's {_described(axis)}."
+    note = f"Resampled {described(own)} linearly to the model's {described(axis)}."
     notes = () if np.array_equal(own[needed], axis) else (note,)
     return Match(order[needed], own[needed], axis, notes)
+
+
+def covered(own: Floats, positions: Floats, slack: float) -> Mask:
+    """Which positions lie among an axis's bands, or within `slack` of an end or of a gap."""
+    found = np.zeros(len(positions), dtype=bool)
+    for bands in stretches(own):
+        found |= (own[bands[0]] - slack <= positions) & (positions <= own[bands[-1]] + slack)
+    return found
 
 
 def _check_cover(source: str, own: Floats, axis: Floats) -> None:
     """Each of the model's bands must lie among the data's, or within half a step of an end."""
     slack = min(np.median(np.diff(a)) if len(a) > 1 else 0 for a in (own, axis)) / 2
-    covered = np.zeros(len(axis), dtype=bool)
-    for bands in stretches(own):
-        covered |= (own[bands[0]] - slack <= axis) & (axis <= own[bands[-1]] + slack)
-    if covered.all():
+    if not len(lacking := np.flatnonzero(~covered(own, axis, slack))):
         return
-    lacking = np.flatnonzero(~covered)
     runs = np.split(lacking, np.flatnonzero(np.diff(lacking) > 1) + 1)
     spans = [" to ".join(f"{end:g}" for end in np.unique(axis[run[[0, -1]]])) for run in runs]
     raise DataError(
-        f"{source} has {_described(own)}, which do not cover the model's {_described(axis)}: it "
+        f"{source} has {described(own)}, which do not cover the model's {described(axis)}: it "
         f"lacks {listed(spans, most=4)}. Check the axis's unit, or fit a model on bands that both "
-        "have, with --preprocess range:START:END."
+        f"have, with --bands-of {source}."
     )
 
 
-def _described(axis: Floats) -> str:
+def described(axis: Floats) -> str:
+    """An axis in a few words."""
     if is_numbered(axis):
         return counted(len(axis), "numbered band")
     return f"{counted(len(axis), 'band')} from {axis[0]:g} to {axis[-1]:g}"

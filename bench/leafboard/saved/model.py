@@ -134,7 +134,6 @@ class Model:
         if files is not None:
             from leafboard.saved.map_picture import draw_map
 
-            files.picture.parent.mkdir(parents=True, exist_ok=True)
             class_map = ClassMap.of(table, strips)
             class_map.write_envi(files.header, files.data, strips.cube.placement)
             draw_map(class_map, f"{strips.cube.path.name} by {self.about['model']}", files.picture)

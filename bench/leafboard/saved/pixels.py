@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 
+from leafboard.saved.conversion import Conversion
 from leafboard.saved.matching import band_matches
 from leafboard.saved.tally import Tally
 from leafboard.saved.trained import Trained
@@ -25,10 +26,11 @@ def predict_pixels(
             "pixels with --patch."
         )
     matches = band_matches(source, strips.axis, trained.inputs)
-    match = settled(source, matches, strips.glimpse(), trained.region, scale)
-    tally = Tally(trained, count, np.float32)
+    match = settled(source, matches, glimpse := strips.glimpse(), trained.region, scale)
+    tally, conversion = Tally(trained, count, np.float32), Conversion(trained, match)
+    conversion.check(source, glimpse)
     for strip in strips:
-        tally.add_values(strip.numbers, strip.X, match)
+        tally.add_values(strip.numbers, strip.X, conversion)
     row, column = strips.side * np.indices(strips.shape, np.int32).reshape(2, -1)
     facts = {"sample": row * strips.cube.values.shape[1] + column, "row": row, "column": column}
     return tally.table(facts), [*strips.cube.notes, *match.notes]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from leafboard.saved.conversion import Conversion
 from leafboard.saved.matching import Match, band_matches, is_numbered
 from leafboard.saved.tally import OWN_COLUMNS, Tally, score_columns
 from leafboard.saved.trained import Trained
@@ -32,8 +33,9 @@ def predict_rows(
     _check_needed_cells(table, features, values, matches)
     glimpse = values[:: len(values) // _GLIMPSE + 1]
     match = settled(table.source, matches, glimpse, trained.region, scale)
-    tally = Tally(trained, len(values))
-    tally.add_values(np.arange(len(values)), values, match)
+    tally, conversion = Tally(trained, len(values)), Conversion(trained, match)
+    conversion.check(table.source, glimpse)
+    tally.add_values(np.arange(len(values)), values, conversion)
     return tally.table(row_facts(trained, table, features.columns)), [*table.notes, *match.notes]
 
 

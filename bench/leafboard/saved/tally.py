@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from leafboard.saved.matching import Match
+from leafboard.saved.conversion import Conversion
 from leafboard.saved.trained import Trained
 from leafboard_classifiers.arrays import Floats, Ints
 
 OWN_COLUMNS = ("predicted", "far", "distance", "note")
-NOTES = (LEFT_OUT, FILLED, SPARSE) = (
+NOTES = (LEFT_OUT, FILLED, SPARSE, UNRELIABLE) = (
     "left out by the mask or by NDVI",
     "empty cells were filled",
     "too many empty cells",
+    "its class depends on its empty cells",
 )
 _CELLS_AT_ONCE = 1_000_000
 
@@ -29,16 +30,26 @@ class Tally:
         self._distances: Floats = np.full(count, np.nan, dtype)
         self._scores: Floats = np.full((len(trained.classes), count), np.nan, dtype)
 
-    def add_values(self, rows: Ints, values: NDArray[np.float64], match: Match) -> None:
+    def add_values(self, rows: Ints, values: NDArray[np.float64], conversion: Conversion) -> None:
         """Classify these rows, from their values (rows, bands) as the data has them."""
         step = max(_CELLS_AT_ONCE // values.shape[1], 1)
         for start in range(0, len(rows), step):
             block = rows[start : start + step]
-            X, filled, sparse = match.apply(values[start : start + step])
-            if len(X):
-                self.add(block[~sparse], X, self._trained.region.distance(X))
-            self._notes[block[filled]] = NOTES.index(FILLED)
+            X, gaps, sparse = conversion.match.apply(values[start : start + step])
             self._notes[block[sparse]] = NOTES.index(SPARSE)
+            if not len(X):
+                continue
+            usable, filled = block[~sparse], gaps.any(axis=1)
+            patched = X[filled]  # A copy, since a plug-in may work in place.
+            self.add(usable, X, self._trained.region.distance(X))
+            if len(rows_filled := usable[filled]):
+                self._notes[rows_filled] = NOTES.index(FILLED)
+                reliable = conversion.reliable(patched, gaps[filled], self._codes[rows_filled])
+                self._withdraw(rows_filled[~reliable])
+
+    def _withdraw(self, rows: Ints) -> None:
+        self._codes[rows], self._notes[rows] = -1, NOTES.index(UNRELIABLE)
+        self._distances[rows] = self._scores[:, rows] = np.nan
 
     def add(self, rows: Ints, inputs: Any, distances: Floats) -> None:
         """Classify these rows, from what the model takes."""

@@ -63,6 +63,7 @@ class Trained(NamedTuple):
         estimator: The preprocessing and the classifier.
         region: Where its training data lay.
         check: Some inputs and its answers to them, which it must give again once loaded.
+        probes: Simulated spectra (rows, bands), on which to try a conversion of the bands.
     """
 
     about: dict[str, Any]
@@ -71,6 +72,7 @@ class Trained(NamedTuple):
     estimator: CandidateModel
     region: Region
     check: tuple[Floats, Answers] | None = None
+    probes: Floats | None = None
 
     def answer(self, X: Floats) -> Answers:
         """The answers for values (rows, bands), or for a sequence of maps or images."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from leafboard.execute.task import Samples, seed_globals
 from leafboard.plan.candidates import Candidate
+from leafboard.saved.conversion import draw_probes
 from leafboard.saved.novelty import learn_region
 from leafboard.saved.trained import Inputs, Trained, as_vectors
 from leafboard_classifiers.arrays import Floats, Ints
@@ -43,15 +44,17 @@ def train(
         estimator.fit(samples.X[rows], samples.classes[y], groups)
     _forget_paths(estimator.classifier_)
     X = samples.X if len(rows) == len(samples.X) else samples.X[rows]
-    region = learn_region(as_vectors(estimator, X), y, groups, np.random.default_rng(about["seed"]))
-    trained, probes = Trained(about, samples.classes, inputs, estimator, region), _probes(X, y)
-    answers = trained.answer(probes.copy())
+    rng = np.random.default_rng(about["seed"])
+    region = learn_region(as_vectors(estimator, X), y, groups, rng)
+    probes = None if inputs.axis is None else draw_probes(X, y, rng)
+    trained = Trained(about, samples.classes, inputs, estimator, region, probes=probes)
+    answers = trained.answer((checks := _checks(X, y)).copy())
     # A plug-in may answer at random, and then no answer can be held against it.
-    repeats = answers.agree(trained.answer(probes.copy()))
-    return trained._replace(check=(probes, answers) if repeats else None)
+    repeats = answers.agree(trained.answer(checks.copy()))
+    return trained._replace(check=(checks, answers) if repeats else None)
 
 
-def _probes(X: Floats, y: Ints) -> Floats:
+def _checks(X: Floats, y: Ints) -> Floats:
     """Inputs that give no sample away: class means, or one map or image in its mean colour."""
     if X.ndim == 2:
         return np.array([X[y == code].mean(axis=0) for code in np.unique(y)[:_CHECKS]])

@@ -18,9 +18,9 @@ def ccr_interval(hits: Floats, tests: Floats, samples: int) -> tuple[float, floa
     the number of distinct `samples`. A few errors say little about how errors cluster, so the
     design effect counts one more, as clustered as can be. At 100% that leaves the number of groups.
     """
-    groups, ccr = len(tests), hits.sum() / tests.sum()
-    if groups < 2:
+    if (groups := len(tests)) < 2:
         return np.nan, np.nan
+    ccr = hits.sum() / tests.sum()
     hits, sizes = (counts * samples / tests.sum() for counts in (hits, tests))
     between = groups / (groups - 1) * np.sum((hits - ccr * sizes) ** 2)
     design_effect = (between + np.sum(sizes**2) / samples) / (samples * ccr * (1 - ccr) + 1)

@@ -6,6 +6,7 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
+from leafboard.audit.precautions import RUNS
 from leafboard.score.metrics import mean_of_defined, top3_accuracy, vote_accuracy
 from leafboard.score.outcome import Outcome
 from leafboard.score.standings import Standings
@@ -47,7 +48,8 @@ def _row(standings: Standings, outcome: Outcome) -> dict[str, Any]:
             row |= {f"{metric}_low": low, f"{metric}_high": high}
         row |= {"group_ccr": _group_ccr(outcome), "majority_ccr": standings.majority[1]}
         row["top3"] = top3_accuracy(outcome.predictions.true, outcome.predictions.scores)
-        notes += _silent_classes(outcome)
+        if missed := outcome.never_predicted:
+            notes.append(f"never predicts {', '.join(missed)}")
         if name in standings.ranks:
             row |= _against_leader(standings, name)
         else:
@@ -77,7 +79,7 @@ def _costs(outcome: Outcome) -> dict[str, float]:
 def _group_ccr(outcome: Outcome) -> float:
     """Accuracy for whole groups, by their samples' votes in each repeat."""
     truth, made = outcome.truth, outcome.predictions
-    if truth.groups is None:
+    if truth.groups is None or truth.facts["grouped_by"] == RUNS:
         return np.nan
     _, first, group = np.unique(truth.groups, return_index=True, return_inverse=True)
     if (truth.y[first][group] != truth.y).any():
@@ -85,10 +87,3 @@ def _group_ccr(outcome: Outcome) -> float:
     repeat = np.array([repeat for repeat, _ in outcome.records])[made.trial]
     voters = repeat * len(first) + group[made.rows]
     return vote_accuracy(made.true, made.predicted, voters, made.classes)
-
-
-def _silent_classes(outcome: Outcome) -> list[str]:
-    """Such a class has no precision, so the macro average leaves it out and looks better."""
-    counts = outcome.predictions.confusion
-    silent = np.array(outcome.truth.classes)[(counts.sum(axis=0) == 0) & (counts.sum(axis=1) > 0)]
-    return [f"never predicts {', '.join(silent)}"] if len(silent) else []

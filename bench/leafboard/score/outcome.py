@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,13 @@ class Outcome:
     def predictions(self) -> Predictions:
         """Every prediction. Only an ok outcome has them."""
         return Predictions.of(self.truth, self.records)
+
+    @property
+    def never_predicted(self) -> list[str]:
+        """The tested classes that an ok outcome gave to no sample."""
+        counts = self.predictions.confusion
+        missed = (counts.sum(axis=0) == 0) & (counts.sum(axis=1) > 0)
+        return list(compress(self.truth.classes, missed))
 
     @property
     def notes(self) -> list[str]:

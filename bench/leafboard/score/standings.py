@@ -1,7 +1,6 @@
 """One dataset's candidates side by side: their scores, how sure those are, and who is ahead."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 
@@ -10,7 +9,7 @@ import numpy as np
 from leafboard.score import intervals
 from leafboard.score.outcome import Outcome
 from leafboard.score.paired import Differences, compare_pairs, contributions
-from leafboard.score.sums import hits_in, sums_by, tests_in, values
+from leafboard.score.sums import guessing, hits_in, sums_by, tests_in, values
 from leafboard.store.run import Truth
 from leafboard.study import LOWER_IS_BETTER
 from leafboard_classifiers.arrays import Floats, Ints
@@ -63,6 +62,16 @@ class Standings:
         ccr = intervals.ccr_interval(hits_in(sums), tests_in(sums), self.samples)
         return intervals.bootstrap_intervals(sums, self._draws, self.units) | {"ccr": ccr}
 
+    def recall_intervals(self, name: str) -> list[tuple[float, float]]:
+        """The same for each class's recall, which is the CCR of that class's samples."""
+        sums, tested = self.sums[name], self.truth.y[np.unique(self._rows)]
+        each = (sums[..., [code]] for code in range(sums.shape[-1]))
+        present = (own[tests_in(own) > 0] for own in each)
+        return [
+            intervals.ccr_interval(hits_in(own), tests_in(own), int(np.sum(tested == code)))
+            for code, own in enumerate(present)
+        ]
+
     @cached_property
     def pairs(self) -> dict[tuple[str, str], Differences]:
         """Every pair of ranked candidates, the better first."""
@@ -78,11 +87,6 @@ class Standings:
         apart = {name for name in others if self.pairs[leader, name].p_value <= intervals.ALPHA}
         return [name for name in self.ranks if name not in apart]
 
-    @property
-    def too_few_groups(self) -> bool:
-        """Whether no difference at all could have been shown."""
-        return any(np.isnan(pair.p_value) for pair in self.pairs.values())
-
     @cached_property
     def corrected(self) -> float:
         """The leader's score, less its luck in being picked."""
@@ -96,17 +100,32 @@ class Standings:
         return int(counts.argmax()), float(counts.max() / counts.sum())
 
     @cached_property
-    def beat_majority(self) -> list[str]:
-        """Those with a clearly higher CCR than that share; with too few groups, any higher one."""
-        made = next(iter(self.ok.values())).predictions
-        always = replace(made, predicted=np.full_like(made.true, self.majority[0]), scores=None)
-        sums = [sums_by(always, self._block), *self.sums.values()]
-        tested = self._test(sums, [(index, 0) for index in range(1, len(sums))], "ccr")
+    def chance(self) -> float:
+        """What guessing scores in the ranking metric."""
+        return float(values(self._guessing.sum(axis=0))[self.metric])
+
+    @cached_property
+    def against_chance(self) -> dict[str, Differences]:
+        """Each ranked candidate's paired test against guessing."""
+        sums = [self._guessing, *(self.sums[name] for name in self.ranks)]
+        tested = self._test(sums, [(index, 0) for index in range(1, len(sums))], self.metric)
+        return dict(zip(self.ranks, tested, strict=True))
+
+    @cached_property
+    def beat_chance(self) -> list[str]:
+        """Those that the test shows to be better than guessing."""
         return [
             name
-            for name, found in zip(self.sums, tested, strict=True)
-            if found.estimate > 1e-9 and not found.p_value > intervals.ALPHA
+            for name, found in self.against_chance.items()
+            if self.sign * found.estimate > 1e-9 and found.p_value <= intervals.ALPHA
+            # A class that is never predicted has no precision, which raises the mean of the rest.
+            if not (self.metric == "precision" and self.ok[name].never_predicted)
         ]
+
+    @cached_property
+    def _guessing(self) -> Floats:
+        made = next(iter(self.ok.values())).predictions
+        return guessing(made, self._block, commonest=self.metric == "ccr")
 
     @cached_property
     def _block(self) -> Ints:

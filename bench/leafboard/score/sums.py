@@ -4,6 +4,8 @@ The sums of two sets of tests add up to the sums of their union. So resampling g
 what one group contributes, is a matrix product and never touches the predictions again.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from leafboard.score import metrics
@@ -39,6 +41,22 @@ def sums_by(made: Predictions, part: Ints | None = None) -> Floats:
         centred = placement - up @ placement / (up.sum() or 1)
         for row, terms in enumerate((up * placement, up, down * centred, down), start=_POSITIVE):
             sums[:, row, code] = np.bincount(part, terms, parts)
+    return sums
+
+
+def guessing(made: Predictions, part: Ints, commonest: bool) -> Floats:
+    """The sums, for the same tests, of the best that can be done without looking at a sample.
+
+    For CCR that is always to answer the `commonest` class. For the other metrics it is to answer
+    each class as often as it occurs.
+    """
+    shares = np.bincount(made.true, minlength=made.classes) / len(made.true)
+    scores = np.broadcast_to(shares, (len(made.true), made.classes))
+    always = np.full_like(made.true, shares.argmax())
+    sums = sums_by(replace(made, predicted=always, scores=scores, probabilities=True), part)
+    if not commonest:
+        sums[:, _HITS] = sums[:, _ACTUAL] * shares
+        sums[:, _CALLED] = tests_in(sums)[:, None] * shares
     return sums
 
 

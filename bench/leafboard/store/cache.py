@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from leafboard.store.identity import environment_digest
+from leafboard_classifiers.sources import unchanged
 from leafboard_datasets.cache import cache_folder
 
 if TYPE_CHECKING:
@@ -29,13 +30,16 @@ def compiled_folder() -> Path:
 def recall(trial: "Trial", timeout: float | None) -> "Record | None":
     """The trial's stored record, if there is one that would have met the time limit.
 
-    It has an explanation if the trial asks for one, and otherwise none.
+    The code that its worker ran must be unchanged. It has an explanation only if the trial asks for
+    one.
     """
     from leafboard.store.record import Record
 
     path = _path(trial)
     record = None if path is None else Record.read(path)
     if record is None or (trial.explain and record.explanation is None):
+        return None
+    if not unchanged(record.sources):
         return None
     record = record if trial.explain else replace(record, explanation=None)
     spent = sum(filter(None, (record.fit_s, record.compile_s, record.predict_s)))

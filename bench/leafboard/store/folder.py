@@ -2,17 +2,23 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
+from filelock import FileLock, Timeout
 
 from leafboard.errors import StudyError
+from leafboard.report.terminal import say
 from leafboard.store.drawn import PAGE, Drawn
-from leafboard.store.files import replacing
+from leafboard.store.files import read_arrays, replacing
+from leafboard.store.ownership import LIST, Exports
 from leafboard.store.record import Record
-from leafboard.store.run import FORMAT_VERSION, Profile, Run, Truth
+from leafboard.store.run import FORMAT_VERSION, Profile, Run, Truth, migrated
 
 TABLES = (
     "leaderboard",
@@ -24,6 +30,7 @@ TABLES = (
     "pairs",
     "summary",
 )
+_LOCK = ".leafboard-lock"
 _OURS = ("run.json", "records", "figures", PAGE, *(f"{table}.csv" for table in TABLES))
 
 
@@ -31,14 +38,51 @@ class RunFolder:
     """Stores a run as it happens, and reads it back."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self._records = path / "records"
+        self.path = path.expanduser()
+        self.tables = Exports(self.path, "run")
+        self._records = self.path / "records"
 
-    def begin(self, run: Run) -> None:
-        """Make the folder this run's, unless that would lose someone's files or results."""
+    @contextmanager
+    def storing(self, run: Run) -> Iterator[None]:
+        """Make the folder this run's for a while, unless that would lose files or results."""
+        self._refuse_to_overwrite(self._manifest(), run)
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            held = FileLock(self.path / _LOCK).acquire(blocking=False)
+        except Timeout:
+            raise StudyError(
+                f"Another run is writing to {self.path}. Wait for it, or choose another --out."
+            ) from None
+        with held:
+            self._begin(run)
+            yield
+
+    def set_unlisted_aside(self) -> None:
+        """Move the exports of a run that has no list of them, since any may have been edited."""
+        if (self.path / LIST).exists() or (manifest := self._manifest()) is None:
+            return
+        drawn = Drawn(self.path, [facts["name"] for facts in manifest["datasets"]])
+        if found := [*filter(Path.is_file, self._table_paths()), *drawn.present()]:
+            names = ("earlier" + f"-{number}" * (number > 1) for number in count(1))
+            aside = next(self.path / name for name in names if not (self.path / name).exists())
+            for path in found:
+                (moved := aside / path.relative_to(self.path)).parent.mkdir(
+                    parents=True, exist_ok=True
+                )
+                path.rename(moved)
+            say(f"Moved the earlier tables and figures to {aside}, in case you have edited any.")
+
+    def _table_paths(self) -> list[Path]:
+        return [self.path / f"{table}.csv" for table in TABLES]
+
+    def _begin(self, run: Run) -> None:
+        # Another run may have come and gone since the first look.
         earlier = self._manifest()
         self._refuse_to_overwrite(earlier, run)
-        self.path.mkdir(parents=True, exist_ok=True)
+        self.set_unlisted_aside()
+        (self.path / LIST).touch()
+        for path in self._table_paths():
+            self.tables.claim(path)
         if earlier is not None:
             self._drop_outdated(earlier, run)
         with replacing(self.path / "run.json") as file:
@@ -52,7 +96,7 @@ class RunFolder:
 
     def add(self, key: str, record: Record) -> None:
         """Store one trial's record."""
-        record.write(self._records / f"{key}.npz")
+        replace(record, sources={}).write(self._records / f"{key}.npz")
 
     def read(self) -> Run:
         """The stored run, with the records of the trials that ended."""
@@ -79,15 +123,14 @@ class RunFolder:
             return None
         if version > FORMAT_VERSION:
             raise StudyError(f"{self.path} was written by a newer leafboard. Upgrade to open it.")
-        return manifest
+        return migrated(manifest)
 
     def _truth(self, index: int, facts: dict[str, Any]) -> Truth:
         path = self._records / f"dataset-{index}.npz"
-        try:
-            with path.open("rb") as file:
-                return _unpacked(facts, dict(np.load(file)))
-        except (EOFError, ValueError, BadZipFile):
-            raise StudyError(f"{path} is damaged. Run the study again to mend it.") from None
+        with suppress(TypeError):  # An array is missing.
+            if (arrays := read_arrays(path)) is not None:
+                return _unpacked(facts, arrays)
+        raise StudyError(f"{path} is damaged or missing. Run the study again to mend it.")
 
     def _stored(self, keys: set[str]) -> dict[str, Record]:
         records = {key: Record.read(self._records / f"{key}.npz") for key in keys}

@@ -12,7 +12,8 @@ from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
 import leafboard_classifiers
-from leafboard_classifiers.plug_in_file import imported_names
+from leafboard_classifiers.plug_in_file import SOURCES_RUN, imported_names
+from leafboard_classifiers.sources import is_installed
 from leafboard_datasets.photographs import photo
 
 LIBRARIES = (
@@ -95,15 +96,15 @@ def _code(modules: set[str]) -> list[tuple[str, str]]:
         files = _files(name)
         if name in modules and not files:
             raise OSError(f"{name} has no source")
-        if (
-            files
-            and {"site-packages", "dist-packages"} & set(files[0].parts)
-            and name in _installed()
-        ):
+        if files and is_installed(files[0]) and name in _installed():
             found[name] = " ".join(map(metadata.version, _installed()[name]))
             continue
+        if None in (ran := SOURCES_RUN.get(name, {})).values():
+            raise OSError(f"{name} ran code that its files no longer hold")
         sources = [file.read_bytes() for file in files]
-        found[name] = hashlib.sha256(b"\0".join(sources)).hexdigest()
+        # With their place, since two copies of a project may find different helpers at run time.
+        described = repr((files, sorted(ran.items()))).encode()
+        found[name] = hashlib.sha256(b"\0".join([described, *sources])).hexdigest()
         for file, source in zip(files, sources, strict=True):
             waiting.update(imported_names(source) if file.suffix == ".py" else ())
     return sorted(found.items())

@@ -4,13 +4,13 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, Self
-from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from leafboard.store.files import replacing
+from leafboard.store.files import read_arrays, replacing
 from leafboard_classifiers.arrays import Floats, Ints
+from leafboard_classifiers.sources import Sources
 
 Status = Literal["ok", "failed", "timeout", "skipped"]
 Arrays = dict[str, NDArray[Any]]
@@ -31,6 +31,7 @@ class Record:
         explanation: On request, what the model looked at. For spectra and features, the "drops" in
             accuracy between "edges". For photographs, "heat" maps of the "shown" tests, which
             "cover" that share of each side, and the "embedded" tests on a "plane".
+        sources: The user's code that its worker had run. Only the cache keeps these.
     """
 
     status: Status
@@ -46,6 +47,7 @@ class Record:
     parameters: int | None = None
     diagnostics: dict[str, Any] = field(default_factory=dict)
     explanation: Arrays | None = None
+    sources: Sources = field(default_factory=dict)
 
     def write(self, path: Path) -> None:
         """Store the record atomically."""
@@ -60,12 +62,17 @@ class Record:
     @classmethod
     def read(cls, path: Path) -> Self | None:
         """A stored record, or None where the file is missing or damaged."""
-        try:
-            with path.open("rb") as file:
-                arrays = dict(np.load(file))
-        except (OSError, EOFError, ValueError, BadZipFile):
+        arrays: dict[str, Any] | None = read_arrays(path)
+        if arrays is None:
             return None
-        facts = json.loads(arrays.pop("facts").item())
-        if "explanation" in facts:
-            facts["explanation"] = {name: arrays.pop(name) for name in facts["explanation"]}
-        return cls(**facts, **arrays)
+        try:
+            facts = json.loads(arrays.pop("facts").item())
+            if "explanation" in facts:
+                facts["explanation"] = {name: arrays.pop(name) for name in facts["explanation"]}
+        except KeyError:
+            return None
+        # Damage to the archive's index can hide an array.
+        return cls(**facts, **arrays) if {"predicted", "scores"} <= {*facts, *arrays} else None
+
+
+TOO_SLOW = Record("skipped", ["another fold reached the time limit"])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import psutil
 
+from leafboard.plan.reach import partial_settings
 from leafboard.store.identity import library_versions
 from leafboard.store.record import Record
 from leafboard_classifiers.arrays import Floats, Ints, Labels, Numbers
@@ -14,7 +15,7 @@ from leafboard_classifiers.arrays import Floats, Ints, Labels, Numbers
 if TYPE_CHECKING:
     from leafboard.plan.trials import Plan, SplitDataset
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Profile(NamedTuple):
@@ -33,7 +34,7 @@ class Truth:
         facts: Its entry in `run.json`.
         y: Class codes, shape (samples,), into `classes`.
         samples: Each sample's position in its source.
-        units: Equal for samples that share a group or are identical, and so are not independent.
+        units: Equal for samples that share a group or are copies, and so are not independent.
         tests: The test rows of each (repeat, fold).
         files: Each photograph's name.
         features: The columns' names, where they lie on no axis.
@@ -100,27 +101,37 @@ class Run:
             "datasets": [truth.facts for truth in truths.values()],
             "versions": {"python": platform.python_version(), **library_versions()},
             "machine": _machine(),
+            "notes": partial_settings(plan.study, plan.candidates),
             "rows": rows,
         }
         return cls(manifest, truths, {})
 
 
+def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
+    """The content of a `run.json` of any format, with what later formats added."""
+    if manifest["format_version"] < 3:
+        manifest["study"]["safeguards"], manifest["notes"] = False, []
+        nothing = {"near_copies_together": False, "screened": False, "outer_unit": None}
+        none = dict.fromkeys(["flipped", "ruined_scans", "classes_of_one_unit"], ())
+        for facts in manifest["datasets"]:
+            facts |= {"grouped_by": None, "audit": nothing | none | facts["audit"]}
+    return manifest
+
+
 def _truth(data: "SplitDataset") -> Truth:
     dataset = data.dataset
     facts = {
-        **dataset.summary(),
+        **data.facts,
         "notes": list(dataset.notes),
         "protocol": data.protocol,
         "folds": len({fold.number for fold in data.folds}),
         "repeats": data.folds[-1].repeat,
-        "audit": data.audit,
     }
     tests = {(fold.repeat, fold.number): fold.test for fold in data.folds}
     files = None if dataset.photos is None else np.array([photo.name for photo in dataset.photos])
     features = np.array(dataset.features) if dataset.features else None
-    return Truth(
-        facts, data.samples.y, dataset.samples, data.units, dataset.groups, tests, files, features
-    )
+    units, groups = data.care.units, data.care.groups
+    return Truth(facts, data.samples.y, dataset.samples, units, groups, tests, files, features)
 
 
 def _machine() -> dict[str, Any]:

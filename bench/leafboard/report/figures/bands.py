@@ -45,15 +45,17 @@ def importance(sheet: Sheet) -> Chart | None:
     else:
         panels[-1].set_xlabel("Feature, in the order of the columns" if raw is None else BAND_AXIS)
     subject = (
-        f"{sheet.subject(len(ranked), len(explained))}. Points of CCR lost without each stretch."
+        f"{sheet.subject(len(ranked), len(explained))}. Points of CCR lost when a stretch is"
+        " swapped for another sample's. The model is not trained again."
     )
     caption = (
         "Each stretch of a test sample's bands is swapped for that of another sample, before any"
         " preprocessing. Bars are means over the trials, and whiskers their standard deviation. A"
-        " tall bar shows what the model relies on, or is upset by; a low one may only mean that"
-        f" other bands hold the same information.{_BEHIND * (raw is not None)}"
+        " tall bar shows what the model relies on, or is upset by. It is not the cost of"
+        " leaving those bands out, which is often far less. A low bar may only mean that other"
+        f" bands hold the same information.{_BEHIND * (raw is not None)}"
     )
-    return canvas.finish("Band importance on held-out samples", subject, caption)
+    return canvas.finish("Permutation importance of the bands", subject, caption)
 
 
 def gate(sheet: Sheet) -> Chart | None:
@@ -116,7 +118,7 @@ def _bars(ax: Axes, outcome: Outcome, axis: Floats, colour: str) -> str:
     ax.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=bool(step >= 1)))
     ax.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     if mean[peak := int(mean.argmax())] < 0.05:
-        return "no stretch matters by itself"
+        return "no one swap matters"
     features = outcome.truth.features
     ends = [
         f"{axis[i]:.{4 if step >= 1 and axis[-1] < 1e4 else 6}g}"

@@ -25,7 +25,6 @@ from leafboard.report.figures import (
 from leafboard.report.figures.canvas import DPI, Chart
 from leafboard.report.figures.sheet import Sheet
 from leafboard.report.figures.style import theme
-from leafboard.store.drawn import signature
 
 OF_A_DATASET: dict[str, Callable[[Sheet], Chart | None]] = {
     "leaderboard": ranking.leaderboard,
@@ -57,7 +56,7 @@ def styled(sheets: Sequence[Sheet]) -> AbstractContextManager[None]:
 
 def rendered(figure: Figure, path: Path) -> bytes:
     """The content of a PNG or PDF file. The same figure always gives the same bytes."""
-    file, maker = io.BytesIO(), signature(path)
+    file, maker = io.BytesIO(), "leafboard"
     about = {".png": {"Software": maker}, ".pdf": {"Creator": maker, "CreationDate": None}}
     if path.suffix == ".pdf":
         # Letters as outlines. Publishers refuse Type 3 fonts, and embedding TrueType ones takes

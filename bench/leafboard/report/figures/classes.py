@@ -51,8 +51,7 @@ def confusion(sheet: Sheet) -> Chart:
 def recall(sheet: Sheet) -> Chart:
     """Each candidate's recall of each class."""
     names, classes, canvas = sheet.names, sheet.truth.classes, Canvas()
-    table = sheet.per_class.pivot(index="candidate", columns="class", values="recall")
-    rates, labels = table.loc[names, classes].to_numpy(float), fitted(names)
+    rates, labels = sheet.recalls.loc[names].to_numpy(), fitted(names)
     width = min(float(np.clip(4.6 / len(classes), 0.25, 1.2)), 11 / len(classes))
     height = pitch(labels) * len(names)
     ax = canvas.panel(width * len(classes), height)

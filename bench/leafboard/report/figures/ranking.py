@@ -1,5 +1,6 @@
 """Who is ahead: the leaderboard, and the metrics side by side."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from leafboard.report.figures.canvas import Canvas, Chart
 from leafboard.report.figures.marks import beside, name_rows, numbers
 from leafboard.report.figures.sheet import Sheet, axis_label
 from leafboard.report.figures.style import INK, MUTED, TRACK, fitted, pitch
+from leafboard.report.summary import SAME_FOR_TWO_CLASSES
 from leafboard.report.verdict import METRIC_NAMES, NOT_RATES
+from leafboard_classifiers.arrays import Floats
 
 _SIDE_BY_SIDE = ("ccr", "recall", "specificity", "fp_rate", "precision", "f_score", "auc")
 _TIED, _GUIDE = "#faf5e4", "#00000012"
@@ -62,13 +65,12 @@ def leaderboard(sheet: Sheet) -> Chart:
 def metrics(sheet: Sheet) -> Chart:
     """A column of bars for each metric, after Figure 4 of Benmouna et al. 2022."""
     names, canvas = sheet.names, Canvas()
-    scores = {metric: sheet.scores(names, metric) for metric in _SIDE_BY_SIDE}
-    scores = {metric: found for metric, found in scores.items() if not np.isnan(found[0]).all()}
+    scores = {title: s for title, s in _columns(sheet, names) if not np.isnan(s[0]).all()}
     labels, rows, step = fitted(names, 28), np.arange(len(names)), 112
     height = pitch(labels, 0.27)
     ax = canvas.panel(0.82 * len(scores), height * len(names))
     colours = np.array([sheet.looks.colour(name) for name in names])
-    for column, (metric, (value, low, high)) in enumerate(scores.items()):
+    for column, (title, (value, low, high)) in enumerate(scores.items()):
         left, has = column * step, ~np.isnan(value)
         y, bar = rows[has] + 0.055 / height, {"linewidth": 5.5, "capstyle": "butt"}
         ax.hlines(y, left, left + 100, TRACK, **bar)  # type: ignore[arg-type]
@@ -76,16 +78,29 @@ def metrics(sheet: Sheet) -> Chart:
         ax.hlines(y, left + low[has], left + high[has], INK, linewidth=0.7)
         texts = [f"{v:.1f}" for v in value[has]]
         numbers(ax, [left + 3.4 * len(text) - 1 for text in texts], y - 0.11 / height, texts)
-        ax.text(
-            left, 1.0, f"{METRIC_NAMES[metric]}\n", transform=ax.get_xaxis_transform(), va="center"
+        ax.annotate(
+            title, (left, 1), (0, 3), ax.get_xaxis_transform(), "offset points", va="bottom"
         )
     name_rows(ax, labels)
     ax.set(xlim=(0, step * len(scores) - 12), xticks=[])
     ax.set_xlabel("Percent, on bars from 0 to 100, with 95% intervals", color=MUTED)
     ax.spines["bottom"].set_visible(False)
     caption = (
-        "All but CCR take each class against the rest and average over the classes."
-        " A lower FP-rate is better."
+        "A class's recall is the share of its samples that were found. A macro rate takes each"
+        " class against the rest, and is the mean over the classes."
     )
     legend = sheet.looks.legend(names)
     return canvas.finish("Metrics side by side", sheet.subject(len(names)), caption, legend)
+
+
+def _columns(sheet: Sheet, names: list[str]) -> Iterator[tuple[str, Floats]]:
+    """Each column's title, with its values and limits. Two classes each get their own recall."""
+    classes = sheet.truth.classes if len(sheet.truth.classes) == 2 else []
+    for metric in _SIDE_BY_SIDE:
+        if not (classes and metric in SAME_FOR_TWO_CLASSES):
+            yield METRIC_NAMES[metric].replace(" ", "\n"), sheet.scores(names, metric)
+        elif metric == "recall":
+            limits = np.array([sheet.standings.recall_intervals(name) for name in names])
+            for code, title in enumerate(fitted(classes, 12)):
+                recalls = sheet.recalls.loc[names, classes[code]]
+                yield f"Recall of\n{title}", 100 * np.vstack([recalls, limits[:, code].T])

@@ -33,7 +33,8 @@ def overall(sheet: Sheet) -> Chart | None:
     ax.grid()
     areas = zip(sheet.scores(names, "auc")[0], fitted(names), strict=True)
     # The mark keeps the number on the left of a name that is written from the right.
-    key(ax, [f"\N{LEFT-TO-RIGHT MARK}{auc:.1f}  {name}" for auc, name in areas], styles, "AUC (%)")
+    labels = [f"\N{LEFT-TO-RIGHT MARK}{auc:.1f}  {name}" for auc, name in areas]
+    key(ax, labels, styles, "AUC (%)" if len(classes) == 2 else "Macro AUC (%)")
     of = f'for "{fitted(classes, 30, 1)[1]}"' if len(classes) == 2 else "averaged over the classes"
     caption = (
         f"Curves {of}, each class against the rest. Folds are averaged at equal false-positive"

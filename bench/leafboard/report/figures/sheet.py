@@ -1,13 +1,14 @@
 """One dataset's results, as the figures want them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from leafboard.report.figures.style import Looks, fitted
-from leafboard.report.summary import describe_protocol
+from leafboard.report.summary import class_recalls, describe_protocol
 from leafboard.report.verdict import METRIC_NAMES, NOT_RATES
 from leafboard.score.outcome import Outcome
 from leafboard.score.standings import Standings
@@ -50,6 +51,11 @@ class Sheet:
     def starred(self) -> list[str]:
         """The leader and those that cannot be told from it, unless it stands alone."""
         return self.standings.tied if len(self.standings.tied) > 1 else []
+
+    @cached_property
+    def recalls(self) -> pd.DataFrame:
+        """Each ok candidate's recall of each class."""
+        return class_recalls(self.standings, self.per_class)
 
     def scores(self, names: list[str], metric: str = "") -> Floats:
         """Values, low limits and high limits, shape (3, names). Rates are in percent."""

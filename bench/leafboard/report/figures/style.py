@@ -16,6 +16,7 @@ from matplotlib.lines import Line2D
 from rich.cells import cell_len
 
 from leafboard.report.figures.fonts import fonts_for
+from leafboard.report.terminal import harmless
 
 INK, MUTED, FAINT, TRACK = "#1d2329", "#5c6670", "#b9c0c7", "#eceef1"
 _BLUES = ["#ffffff", "#c9dff0", "#5b9fd0", "#0d5a9a", "#092c52"]
@@ -131,7 +132,7 @@ def fitted(names: Sequence[str], width: int = 36, lines: int = 2) -> list[str]:
     >>> fitted(["lda", "leaves cut early in the month", "leaves cut late in the month"], 18, 1)
     ['lda', '…early i…he month', '…late in the month']
     """
-    names = [" ".join(name.split()) for name in names]
+    names = [harmless(" ".join(name.split())) for name in names]
     short = [_fitted(name, width, lines) for name in names]
     for text in {text for text, uses in Counter(short).items() if uses > 1}:
         alike = [index for index, other in enumerate(short) if other == text]

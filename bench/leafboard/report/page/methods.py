@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from leafboard.audit.precautions import RUNS
 from leafboard.report.figures.sheet import Sheet
+from leafboard.report.findings import open_leaks
 from leafboard.report.summary import describe_dataset, describe_protocol
 from leafboard.report.terminal import listed
 from leafboard.report.verdict import METRIC_NAMES
@@ -50,8 +52,12 @@ def _data(sheets: list[Sheet], study: dict[str, Any]) -> Iterator[str]:
         yield f"The dataset {facts['name']} ({size}) was tested on {describe_protocol(facts)}."
         if facts["protocol"] == "fixed-test":
             yield "Each fit was validated on one of those folds and trained on the others."
-        if cut := facts["audit"]["groups_cut_by_split"]:
-            yield f"That split has {counted(len(cut), 'group')} on both sides."
+        if facts["grouped_by"] not in (None, "as given", RUNS):
+            yield f"The groups were given by {facts['grouped_by']}."
+        if facts["audit"]["screened"] and facts["audit"]["ruined_scans"]:
+            yield "Grossly aberrant scans, judged within each training fold, were not trained on."
+        if leaks := list(open_leaks(facts)):
+            yield f"Its scores are probably too high, because {', and '.join(leaks)}."
     for name, members in study["merge"].items():
         yield f"The classes {listed(members)} were learned apart and scored as one, {name}."
 

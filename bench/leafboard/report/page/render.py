@@ -18,7 +18,7 @@ from leafboard.report.page.latex import latex_table
 from leafboard.report.page.methods import methods
 from leafboard.report.page.rerun import command, settings_of
 from leafboard.report.paths import pathless
-from leafboard.report.summary import describe_dataset, describe_protocol
+from leafboard.report.summary import SAME_FOR_TWO_CLASSES, describe_dataset, describe_protocol
 from leafboard.study import LOWER_IS_BETTER
 from leafboard_datasets.names import counted
 
@@ -44,7 +44,7 @@ class Picture(NamedTuple):
         return cls(chart.heading, chart.caption, path.stem, base64.b64encode(png).decode(), size)
 
 
-def render(result: "Result", sheets: list[Sheet], pictures: list[list[Picture]], maker: str) -> str:
+def render(result: "Result", sheets: list[Sheet], pictures: list[list[Picture]]) -> str:
     """The page. `pictures` holds each sheet's, and last those of all the datasets together."""
     manifest = result.run.manifest
     script = files(__package__).joinpath("page.js").read_text("utf-8")
@@ -64,7 +64,6 @@ def render(result: "Result", sheets: list[Sheet], pictures: list[list[Picture]],
             settings=settings_of(manifest),
             command=command(manifest),
             methods=methods(sheets, manifest),
-            maker=maker,
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
@@ -84,6 +83,7 @@ def _environment() -> jinja2.Environment:
     environment.globals |= {function.__name__: function for function in (*words, *parts)}
     names = verdict.METRIC_NAMES | {"top3": "Top-3"}
     environment.globals |= {"NAMES": names, "LOWER_IS_BETTER": LOWER_IS_BETTER}
+    environment.globals |= {"CLASS_RATES": verdict.CLASS_RATES, "SAME": SAME_FOR_TWO_CLASSES}
     environment.filters |= {"plain": _plain, "pathless": pathless}
     environment.tests["there"] = pd.notna
     return environment

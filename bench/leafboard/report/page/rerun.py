@@ -21,11 +21,15 @@ def command(manifest: dict[str, Any]) -> str | None:
     in_memory = any(isinstance(part, dict) for part in given) or not all(r["source"] for r in rows)
     if in_memory or (None in study["train_size"] and len(study["train_size"]) > 1):
         return None
-    flags = [f"--{name.replace('_', '-')} {shlex.quote(str(v))}" for name, v in _flags(study, rows)]
+    flags = [_flag(name.replace("_", "-"), value) for name, value in _flags(study, rows)]
     lines = [f"leafboard run {shlex.join(study['data'])}"]
     for flag in flags:
         lines[-1:] = [f"{lines[-1]} {flag}"] if len(lines[-1] + flag) < 88 else [lines[-1], flag]
     return " \\\n    ".join(lines)
+
+
+def _flag(name: str, value: Any) -> str:
+    return f"--no-{name}" if value is False else f"--{name} {shlex.quote(str(value))}"
 
 
 def _flags(study: dict[str, Any], rows: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
