@@ -89,6 +89,9 @@ if __name__ == "__main__":
                 f"false difference {rejections(groups, [0.8] * models, 1000):.1%},",
                 f"5 points found {rejections(groups, [0.85] + [0.8] * (models - 1), 300):.0%}",
             )
+    for groups in (4, 6, 12, 40):
+        rates = [f"{m} {false_claims(groups, 1000, m):.1%}" for m in ("ccr", "f_score", "auc")]
+        print(f"{groups} groups, no signal, said to beat chance:", *rates, sep="  ")
     for groups in (100, 200):
         print(f"{groups} groups: 5 points found {rejections(groups, [0.85, 0.8], 300):.0%}")
     print(

@@ -40,8 +40,6 @@ def neighbours(y: Ints) -> tuple[Ints, Ints]:
 def _starts(scores: Floats, y: Ints) -> list[int]:
     """The first row of each run. Runs are halved where their samples change most."""
     totals = np.bincount(y)
-    # A class that comes back three times was measured a specimen or a visit at a time.
-    recurs = np.bincount(y[np.r_[True, np.diff(y) != 0]]) >= 3
     starts, waiting = [], [(0, len(y))]
     while waiting:
         start, end = waiting.pop()
@@ -51,7 +49,7 @@ def _starts(scores: Floats, y: Ints) -> list[int]:
         cut = 0
         if changes.any() and share > _OF_MIXED_RUN:
             cut = _largest_jump(scores[start:end], changes)
-        elif not changes.any() and share > (0.5 if recurs[y[start]] else _OF_PURE_RUN):
+        elif not changes.any() and share > _OF_PURE_RUN:
             cut = _largest_jump(scores[start:end], ~changes)
             if share < 1 and _one_specimen(*np.split(scores[start:end], [cut])):
                 cut = 0
