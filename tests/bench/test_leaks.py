@@ -94,6 +94,17 @@ def test_near_copies_of_spectra_stay_on_one_side():
     assert not together(planned(X, label=y, safeguards=False), slice(30), slice(120, 150))
 
 
+def test_near_copies_join_groups_only_within_a_class():
+    X, y, groups = simulated.spectra()
+    twin, stray = (
+        np.flatnonzero((groups != groups[0]) & same)[0] for same in (y == y[0], y != y[0])
+    )
+    X[[twin, stray]] = 1.01 * X[:2] + np.random.default_rng(0).normal(0, 1e-5, (2, 32))
+    data = planned(X, label=y, group=groups)
+    assert len(data.facts["audit"]["near_copies"]) == 2
+    assert data.care.units[twin] == data.care.units[0] != data.care.units[stray]
+
+
 def test_near_copies_of_photographs_stay_on_one_side(tmp_path):
     folder = simulated.photographs(tmp_path / "leaves", per_class=12)
     for number, name in enumerate("qwertyui"):

@@ -71,6 +71,14 @@ def test_innocent_columns_are_no_groups(seed):
     assert load(table.assign(label=y, **innocent)).groups is None
 
 
+def test_a_prefix_for_each_class_before_a_running_number_is_no_unit():
+    X, y, _ = spectra(per_group=1)
+    prefix = {"healthy": "h_", "rust": "r", "wilt": "w"}
+    files = [f"{prefix[label]}{number}.jpg" for number, label in enumerate(y)]
+    table = pd.DataFrame(X, columns=400 + 10 * np.arange(32)).assign(label=y, file=files)
+    assert load(table).groups is None
+
+
 def test_what_the_user_names_is_obeyed():
     table = TABLE.assign(Site=PLANT, Leaf=SCAN, block=PLANT // 3, plant=PLANT % 3)
     assert load(table, group="none").groups is None

@@ -109,4 +109,8 @@ class Precautions:
 
     @cached_property
     def _with_near_copies(self) -> Ints:
-        return joined(self._without, self.copies.near)
+        pairs, labels = self.copies.near, self.dataset.labels
+        if self.groups is not None and labels is not None:
+            # A pair of two classes can raise no score, and would chain whole fields together.
+            pairs = pairs[labels[pairs[:, 0]] == labels[pairs[:, 1]]]
+        return joined(self._without, pairs)

@@ -119,7 +119,9 @@ def _near(facts: dict[str, Any]) -> Finding:
         labels_differ="with conflicting labels",
     )
     parted = any(_may_be_parted(pair, facts) for pair in pairs)
-    kept = "A split can separate them." if parted else "No split separates them."
+    strays = any(pair["groups_differ"] and pair["labels_differ"] for pair in pairs)
+    kept = f"No split separates {'a pair of one class' if strays else 'them'}."
+    kept = "A split can separate them." if parted else kept
     return Finding(
         f"{counted(len(pairs), 'pair')} of near-copies, {percent(share)}% of the samples "
         f"({_examples(pairs)}){faults}. {kept}",

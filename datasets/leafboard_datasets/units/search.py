@@ -97,6 +97,7 @@ def _last_resort(units: Sequence[Unit]) -> Found | None:
             names[loose] += [f" ({n + 1})" for n in range(len(loose))]
             distinct, codes = np.unique(names, return_inverse=True)
             apart = replace(unit, codes=codes, names=distinct.tolist(), column=None)
-            reason = "the samples of each share one label"
-            return Found(apart, reason, single=tuple(unit.untestable))
+            if apart.replicated:
+                reason = "the samples of each share one label"
+                return Found(apart, reason, single=tuple(unit.untestable))
     return None
