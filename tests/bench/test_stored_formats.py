@@ -23,3 +23,8 @@ def test_a_run_of_format_2():
 
 def test_a_baseline_of_format_1():
     leafboard.assert_accuracy_holds(STORED / "baseline-1.json")
+
+
+def test_a_baseline_of_format_1_keeps_its_shuffled_folds():
+    """Today these rows would be held out in runs, where the same models score about 50%."""
+    leafboard.assert_accuracy_holds(STORED / "baseline-1-ungrouped.json")

@@ -87,7 +87,7 @@ def _way_out(facts: dict[str, Any]) -> str:
     if facts["split"] and facts.get("protocol", "given") in ("given", "fixed-test"):
         return "With --split none, leafboard makes its own folds."
     if facts["audit"]["outer_unit"]["unit"] == RUNS:
-        return "By default, without --group, they stay together."
+        return "Without --group or --no-safeguards, they stay together."
     return "To test on new ones, make that the group."
 
 

@@ -151,9 +151,11 @@ class RunFolder:
         )
         dropped = self._stored(_keys(earlier) - (_keys(run.manifest) if scored_alike else set()))
         if any(record.status == "ok" for record in dropped.values()):
+            unguarded = run.manifest["study"]["safeguards"] > earlier["study"]["safeguards"]
             raise StudyError(
                 f"{self.path} holds the results of another study, which this one would replace. "
-                "Choose another --out, or delete that folder."
+                + "That one was split as --no-safeguards does. " * unguarded
+                + "Choose another --out, or delete that folder."
             )
 
 
