@@ -1,4 +1,7 @@
-"""Models of simulated data as each format version wrote them. Never make them again."""
+"""Models of simulated data as each format version wrote them. Never make them again.
+
+Within `pipeline` and `voting`, each of our steps and classifiers is stored under its module's path.
+"""
 
 import json
 from pathlib import Path

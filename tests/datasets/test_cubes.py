@@ -215,3 +215,14 @@ def test_scattered_points_of_a_field_are_one_group_but_separate_seeds_are_not(al
     np.save("points.npy", np.where(picked, 1 + field % 2, 0))
     groups = load("field.npy", mask="points.npy").groups
     assert same_division(groups, field[picked] if alike else np.arange(picked.sum()))
+
+
+def test_squares_that_tile_a_field_are_one_group():
+    rng, (rows, columns) = np.random.default_rng(0), np.indices((90, 90))
+    field = rows // 30 * 3 + columns // 30
+    picked = (
+        (np.maximum(rows % 30, columns % 30) < 21) & (rows % 30 % 7 < 6) & (columns % 30 % 7 < 6)
+    )
+    np.save("field.npy", rng.normal(size=(9, 12))[field] + rng.normal(0, 0.3, (90, 90, 12)))
+    np.save("squares.npy", np.where(picked, 1 + field % 2, 0))
+    assert same_division(load("field.npy", mask="squares.npy").groups, field[picked])

@@ -36,6 +36,9 @@ def named(pattern):
         {"file": named("{label}_p{plant}_{scan}.txt")},
         {"file": named("C:\\data\\{label}\\day{scan}\\p{plant}\\scan.sed")},
         {"id": named("x{plant}-{scan}")},
+        {"ID": PLANT + (SCAN + 1) / 10},
+        {"plant": PLANT, "dose": np.array([0, 100, 25, 200])[PLANT % 4]},
+        {"Plant": PLANT, "Leaf": np.where(PLANT % 4 == 1, "old", "young")},
     ],
     ids=lambda columns: " ".join(f"{name}={values[0]}" for name, values in columns.items()),
 )
@@ -48,6 +51,22 @@ def test_the_plant_is_found_under_any_name(columns):
 def test_numbers_that_start_again_in_each_class_never_cut_a_plant():
     groups = load(TABLE.assign(No=PLANT // 2)).groups
     assert (pd.Series(groups).groupby(PLANT).nunique() == 1).all()
+
+
+def test_two_plants_for_each_class_are_found_under_numbers_that_start_again():
+    table, plant = replicates(plants=4, scans=20)
+    assert same_division(load(table.assign(Rep=plant // 2 + 1)).groups, plant)
+
+
+def test_a_group_that_only_sorts_the_classes_into_control_and_infected_is_passed_over():
+    table, plant = replicates(classes=3)
+    table = table.assign(Group=np.where(plant % 3, "infected", "control"), Plant=plant)
+    assert same_division(load(table).groups, plant)
+
+
+def test_rows_without_an_id_stay_together():
+    groups = load(TABLE.assign(Accession=np.where(PLANT < 8, "", named("A{plant}")))).groups
+    assert same_division(groups, np.where(PLANT < 8, PLANT % 2, PLANT))
 
 
 def test_the_outermost_unit_that_lets_each_class_be_tested_is_taken():
@@ -139,7 +158,11 @@ def test_independent_rows_have_no_runs(seed):
     [
         (np.arange(60) + 1, "counts the rows"),
         (np.random.default_rng(0).permutation(60) + 1000, "numbers the rows"),
+        (np.random.default_rng(0).permutation(120)[:60], "numbers the rows"),
+        (45_000 + np.sort(np.random.default_rng(0).random(60)), "is the time of measuring"),
         (np.repeat([7, 3], 30), "repeats the label"),
+        (np.repeat([7, 3], [29, 31]), "repeats the label"),
+        (np.arange(60) // 4, "numbers the specimens"),
         (np.repeat(np.random.default_rng(0).permutation(12), 5), "numbers the specimens"),
     ],
 )

@@ -1,30 +1,37 @@
 """Join the scattered points of a mask into the areas that they were picked from."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from leafboard_datasets.cubes.sampling import Samples
 from leafboard_datasets.units.likeness import Floats, Ints, Likeness
 
-# A region of up to so many pixels is a point or a dab, and one up to so wide is a stroke.
-_DAB, _STROKE = 25, 3
+# A region of up to so many pixels is a speck, or a dab; and one up to so wide is a stroke.
+_SPECK, _DAB, _STROKE = 25, 100, 3
 _REACH = 1.5
 _CLOSE = 4
 _LEAST_LIKENESS = 0.1
 
 
 def areas(samples: Samples, width: int, side: int) -> NDArray[np.intp] | None:
-    """Each sample's area from 1, if most lie in small regions that resemble their neighbours.
+    """Each sample's area from 1, if the mask is mostly small regions like their neighbours.
 
     Separate objects, such as seeds on a tray, resemble their neighbours no more than the rest.
     """
     places = np.column_stack(np.divmod(samples.pixels, width)) / side
     region = np.unique(samples.regions, return_inverse=True)[1]
-    if 2 * _is_small(places, region, side)[region].sum() < len(region):
+    sizes, small = np.bincount(region), _is_small(places, region, side)
+    if small[region].mean() < 0.5 and np.mean(sizes * side**2 <= _SPECK) <= 0.5:
         return None
     y = np.unique(samples.classes, return_inverse=True)[1]
     classes = [np.flatnonzero(y == code) for code in range(y.max() + 1)]
-    links = [rows[_links(places[rows], region[rows])] for rows in classes]
+    # A few samples stand for a dab, whose nearest samples would otherwise all be its own.
+    step = np.where(sizes <= _DAB, -(-sizes // _SPECK), 1)[region]
+    stands = pd.Series(region).groupby(region).cumcount().to_numpy() % step == 0
+    chosen = [rows[stands[rows]] for rows in classes]
+    links = [rows[_links(places[rows], region[rows])] for rows in chosen]
+    links = [pairs[small[region[pairs]].any(axis=1)] for pairs in links]
     pairs = np.concatenate([each[:: len(each) // 2000 + 1] for each in links])
     if not len(pairs) or Likeness(samples.X, y).of_pairs(*pairs.T) < _LEAST_LIKENESS:
         return None
@@ -54,7 +61,7 @@ def _links(places: Floats, region: Ints) -> Ints:
 
     if len(np.unique(region)) < 2:
         return np.empty((0, 2), dtype=int)
-    nearest = KDTree(places).query(places, min(_DAB + 8, len(places)))[1]
+    nearest = KDTree(places).query(places, min(_SPECK + 8, len(places)))[1]
     pairs = np.column_stack([np.arange(len(places)).repeat(nearest.shape[1]), nearest.ravel()])
     pairs = pairs[region[pairs[:, 0]] != region[pairs[:, 1]]]
     if not len(pairs):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from leafboard_datasets.bands import families
 from leafboard_datasets.cells import LONGEST_NAME, SPREADSHEET_ERROR, is_number
 from leafboard_datasets.features import is_bookkeeping
-from leafboard_datasets.names import key, quoted
+from leafboard_datasets.names import key, quoted, words
 from leafboard_datasets.table import Table
 from leafboard_datasets.units.file_names import ENDING, units_in_names
 from leafboard_datasets.units.likeness import Ints
@@ -20,7 +20,11 @@ from leafboard_datasets.units.unit import SPECIMEN, Unit
 _SPECIMEN_COLUMN = re.compile(rf"(id)?({SPECIMEN})(id|no|nr|num|number|code|name)?")
 _MISSING = re.compile(rf"(?i)|n/?a|nan|null|\?|-|-?inf(inity)?|{SPREADSHEET_ERROR.pattern}")
 # A column that only the sick plants fill in would otherwise pass for one of plants.
-_MOST_EMPTY = 0.2
+_MOST_EMPTY, _MOST_EMPTY_IN_EACH_CLASS = 0.2, 0.5
+_CONDITION = re.compile(
+    r"dos(e|age)|severity|score|rating|grade|stage|level|rate|conc(entration)?|treatment|trt|status"
+)
+_MOST_CONDITIONS = 12
 _GLIMPSE = 50
 
 
@@ -45,11 +49,11 @@ def units_of(
             yield replace(unit, declared=unit.shares_label or not unit.occasions)
         elif j in named:
             yield replace(unit, declared=_is_specimen(unit, j in table.named("group")))
-        elif unit.empty <= _MOST_EMPTY * len(y):
+        elif _is_filled(unit) and not _is_condition(unit, table.headers[j]):
             yield unit
         some = unit.names[:_GLIMPSE]
         of_scans = 2 * (unit.count - unit.empty) > len(y) or ENDING.search(some[0])
-        if of_scans and not any(map(is_number, some)):
+        if of_scans and (_is_dotted_id(table.headers[j], some) or not any(map(is_number, some))):
             derived += units_in_names(unit, classes)
     yield from derived
 
@@ -58,8 +62,9 @@ def _column(
     table: Table, column: int, rows: NDArray[np.bool_], y: Ints, may_be_unique: bool
 ) -> Unit | None:
     cells = table.cells(column)[rows]
-    numeric = all(is_number(str(cell).strip()) for cell in cells[:_GLIMPSE].dropna() if cell != "")
-    if numeric and not may_be_unique and cells.is_unique:
+    some = [str(cell).strip() for cell in cells[:_GLIMPSE].dropna() if cell != ""]
+    numeric, header = all(map(is_number, some)), table.headers[column]
+    if numeric and not (may_be_unique or _is_dotted_id(header, some)) and cells.is_unique:
         return None
     codes, distinct = pd.factorize(table.text(column, object)[rows])
     if max(map(len, distinct)) > LONGEST_NAME:
@@ -69,9 +74,25 @@ def _column(
     codes = np.cumsum(filled)[codes] - 1
     codes[empty] = filled.sum() + np.arange(len(empty))
     names = [*distinct[filled], *map(table.row_name, np.flatnonzero(rows)[empty].tolist())]
-    measured = numeric and not is_bookkeeping(table.headers[column])
+    measured = numeric and not is_bookkeeping(header)
     title = quoted(table.title(column))
     return Unit(title, codes, names, y, column, measured=measured, empty=len(empty))
+
+
+def _is_dotted_id(header: str, some: Sequence[str]) -> bool:
+    """Whether numbers such as 3.1 stand for a plant and its scan."""
+    return is_bookkeeping(header) and all(re.fullmatch(r"\d+\.\d{1,3}", cell) for cell in some)
+
+
+def _is_filled(unit: Unit) -> bool:
+    shares = np.bincount(unit.y, unit.blank) / np.bincount(unit.y)
+    return bool(unit.blank.mean() <= _MOST_EMPTY or shares.max() <= _MOST_EMPTY_IN_EACH_CLASS)
+
+
+def _is_condition(unit: Unit, header: str) -> bool:
+    """Whether it only grades the classes more finely, as a dose or a severity does."""
+    named = any(map(_CONDITION.fullmatch, words(header)))
+    return named and unit.count < _MOST_CONDITIONS and not unit.repeats_label
 
 
 def _is_specimen(unit: Unit, called_group: bool) -> bool:
@@ -79,6 +100,6 @@ def _is_specimen(unit: Unit, called_group: bool) -> bool:
     names = unit.names[: unit.count - unit.empty]
     if len(names) < 2 or not (called_group or unit.count < len(unit.y)):
         return False
-    if unit.shares_label and len(names) == unit.y.max() + 1:
-        return not called_group and not all(re.fullmatch(r"\D{3,}", name) for name in names)
+    if len(names) <= len(unit.untestable) == unit.y.max() + 1:
+        return not called_group and not unit.worded
     return True

@@ -26,7 +26,7 @@ def units_in_names(column: Unit, classes: Sequence[str]) -> Iterator[Unit]:
     pair, firsts = _distinct(column)
     y = column.y[firsts]
     whole = [column.names[code] for code in column.codes[firsts]]
-    filled = column.codes[firsts] < column.count - column.empty
+    filled = ~column.blank[firsts]
     paths = [
         re.split(r"[\\/]", name if has else "") for name, has in zip(whole, filled, strict=True)
     ]

@@ -113,7 +113,9 @@ class Evidence:
 
     def _spread(self, unit: Unit) -> NDArray[np.str_]:
         """A value for every row of the table. Rows that were not judged are not kept either."""
-        values = unit.values()
+        # Rows without an id may be replicates too, so those of a class stay together.
+        unknown = np.char.add("no id, ", self._classes)[unit.y]
+        values = np.where(unit.blank, unknown, unit.values()) if unit.empty else unit.values()
         every = np.full(len(self._rows), "-", values.dtype)
         every[self._rows] = values
         return every

@@ -11,7 +11,7 @@ import numpy as np
 from leafboard_datasets.units.likeness import Ints, Likeness
 from leafboard_datasets.units.unit import Unit
 
-_LEAST_LIKENESS = 0.1
+_LEAST_LIKENESS, _OF_REPLICATES = 0.1, 0.25
 # So many groups that holding them out costs little, even if they are only measuring days.
 _MANY = 12
 _MOST_CROSSED = 8
@@ -34,6 +34,8 @@ def sampling_unit(units: Sequence[Unit], likeness: Likeness) -> Found | None:
     alike = cache(lambda unit: likeness.within(unit.codes))
     units = [unit for unit in units if unit.declared or 1 < unit.count < len(unit.y)]
     sure = [u for u in units if u.declared or (u.replicated and _shares_and_tests(u))]
+    if any(u.replicated and _shares_and_tests(u) for u in sure):
+        sure = [u for u in sure if not (u.worded and len(u.untestable))]
     if not any(unit.shares_label or alike(unit) for unit in sure):
         sure = [*_hidden(units, likeness)] or sure
     if not sure:
@@ -76,7 +78,9 @@ def _hidden(units: Sequence[Unit], likeness: Likeness) -> Iterator[Unit]:
     found = [pair for pair in pairs if pair.replicated and _shares_and_tests(pair)]
     yield from found
     for unit in () if found else spanning:
-        restarts = unit.count >= 3 and likeness.within(unit.codes, True) >= _LEAST_LIKENESS
+        # Two sites may well differ a little in how they show the classes.
+        least = _LEAST_LIKENESS if unit.count > 2 else _OF_REPLICATES
+        restarts = likeness.within(unit.codes, True) >= least
         if unit.count >= _MANY and not unit.measured:
             if restarts or unit.leading or likeness.within(unit.codes) >= _LEAST_LIKENESS:
                 yield unit

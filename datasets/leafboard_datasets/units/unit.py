@@ -51,6 +51,16 @@ class Unit:
         """How many units there are."""
         return len(self.names)
 
+    @property
+    def blank(self) -> NDArray[np.bool_]:
+        """Which rows have an empty cell."""
+        return self.codes >= self.count - self.empty
+
+    @property
+    def worded(self) -> bool:
+        """Whether its values are words, such as "young", and not ids."""
+        return all(re.fullmatch(r"\D{3,}", name) for name in self.names[: self.count - self.empty])
+
     @cached_property
     def cells(self) -> pd.DataFrame:
         """The "rows" of each "unit" and class "y" that occur together, the most first."""
