@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from command import PLUG_INS, leafboard, running, wait_for
-from leafboard import compare
+from leafboard import Result, compare
 from leafboard.store.ownership import LIST
 
 STORED = Path(__file__).with_name("stored")
@@ -34,6 +34,14 @@ def test_tables_that_no_list_vouches_for_are_set_aside(leaves):
     assert leafboard(*RUN, "--no-report").exit_code == 0
     assert Path("out/earlier/leaderboard.csv").read_text() == "edited"
     assert "lda" in Path("out/leaderboard.csv").read_text()
+
+
+def test_a_run_of_an_earlier_format_is_set_aside_whole(leaves):
+    shutil.copytree(STORED / "run-2", "out")
+    assert leafboard(*RUN, "--no-report").exit_code == 0
+    earlier, stored = (Result.read(folder) for folder in ("out/earlier", STORED / "run-2"))
+    assert earlier.predictions.equals(stored.predictions)
+    assert Result.read("out").leaderboard["dataset"].tolist() == ["leaves"]
 
 
 def test_a_second_run_into_a_busy_folder_is_refused(leaves):

@@ -59,18 +59,19 @@ class RunFolder:
 
     def set_unlisted_aside(self) -> None:
         """Move the exports of a run that has no list of them, since any may have been edited."""
-        if (self.path / LIST).exists() or (manifest := self._manifest()) is None:
-            return
+        if not (self.path / LIST).exists() and (manifest := self._manifest()) is not None:
+            self._set_aside(manifest, "tables and figures", ", in case you have edited any")
+
+    def _set_aside(self, manifest: dict[str, Any], what: str, why: str, *more: Path) -> None:
         drawn = Drawn(self.path, [facts["name"] for facts in manifest["datasets"]])
-        if found := [*filter(Path.is_file, self._table_paths()), *drawn.present()]:
+        if found := [*filter(Path.exists, [*self._table_paths(), *more]), *drawn.present()]:
             names = ("earlier" + f"-{number}" * (number > 1) for number in count(1))
             aside = next(self.path / name for name in names if not (self.path / name).exists())
             for path in found:
-                (moved := aside / path.relative_to(self.path)).parent.mkdir(
-                    parents=True, exist_ok=True
-                )
+                moved = aside / path.relative_to(self.path)
+                moved.parent.mkdir(parents=True, exist_ok=True)
                 path.rename(moved)
-            say(f"Moved the earlier tables and figures to {aside}, in case you have edited any.")
+            say(f"Moved the earlier {what} to {aside}{why}.")
 
     def _table_paths(self) -> list[Path]:
         return [self.path / f"{table}.csv" for table in TABLES]
@@ -79,6 +80,9 @@ class RunFolder:
         # Another run may have come and gone since the first look.
         earlier = self._manifest()
         self._refuse_to_overwrite(earlier, run)
+        if earlier is not None and earlier["format_version"] < FORMAT_VERSION:
+            why = ", since an earlier release made it"
+            self._set_aside(earlier, "run", why, self.path / "run.json", self._records)
         self.set_unlisted_aside()
         (self.path / LIST).touch()
         for path in self._table_paths():
@@ -146,16 +150,16 @@ class RunFolder:
                     "Choose another --out."
                 )
             return
+        if earlier["format_version"] < FORMAT_VERSION:
+            return
         scored_alike = all(
             earlier["study"][s] == run.manifest["study"][s] for s in ("merge", "rank_by")
         )
         dropped = self._stored(_keys(earlier) - (_keys(run.manifest) if scored_alike else set()))
         if any(record.status == "ok" for record in dropped.values()):
-            unguarded = run.manifest["study"]["safeguards"] > earlier["study"]["safeguards"]
             raise StudyError(
                 f"{self.path} holds the results of another study, which this one would replace. "
-                + "That one was split as --no-safeguards does. " * unguarded
-                + "Choose another --out, or delete that folder."
+                "Choose another --out, or delete that folder."
             )
 
 
