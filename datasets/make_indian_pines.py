@@ -29,7 +29,7 @@ CLASSES = {
     14: "Woods",
 }
 PIXELS_PER_CLASS = 200
-TARGET = Path(__file__).parent / "leafboard_datasets" / "data" / "indian-pines.npz"
+TARGET = Path(__file__).parent / "leafboard_datasets" / "builtin" / "data" / "indian-pines.npz"
 
 
 def read_scene(wheel: str) -> tuple[NDArray[np.uint16], NDArray[np.uint8], NDArray[np.float64]]:

@@ -7,12 +7,11 @@ import pandas as pd
 from scipy.special import softmax
 from sklearn.dummy import DummyClassifier
 
-from leafboard.explain.request import illustrated
-from leafboard.plan.trials import make_plan
+from leafboard.core.record import Record
+from leafboard.core.study import Study
+from leafboard.plan.manifest import planned_run
+from leafboard.plan.planning import make_plan
 from leafboard.store.folder import RunFolder
-from leafboard.store.record import Record
-from leafboard.store.run import Run
-from leafboard.study import Study
 from leafboard_classifiers import Entry
 from leafboard_datasets import load
 
@@ -46,7 +45,7 @@ def stored(folder, fates=(), **study):
     `fates` gives candidates another status, or "labels" for no scores, or "unfinished".
     """
     plan, fates = make_plan(Study.of(**study)), dict(fates)
-    run, folder = illustrated(Run.planned(plan), plan, False), RunFolder(folder)
+    run, folder = planned_run(plan), RunFolder(folder)
     with folder.storing(run):
         pass
     rng, names = np.random.default_rng(0), [candidate.name for candidate in plan.candidates]
@@ -62,7 +61,7 @@ def stored(folder, fates=(), **study):
 
 
 def _record(trial, skill, rng):
-    samples, family = trial.data.samples, trial.candidate.entry.family
+    samples, family = trial.samples, trial.candidate.entry.family
     truth = np.eye(len(samples.classes))[samples.y[trial.fold.test]]
     scores = softmax(skill * truth + rng.normal(size=truth.shape), axis=1)
     losses = 2 / np.sqrt(np.arange(1, 21))

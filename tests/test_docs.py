@@ -2,8 +2,6 @@
 
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -30,7 +28,7 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
         if named := re.match(r"# (\S+\.\w+)\n", code):
             (tmp_path / named[1]).write_text(code)
         elif language == "python":
-            subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+            exec(code, {"__name__": "__main__"})
         elif language == "sh":
             for line in re.findall(r"^leafboard (.*)", code.replace("\\\n", ""), re.MULTILINE):
                 for slow, quick in QUICKER.items():

@@ -1,7 +1,7 @@
 """The result of a study: its tables, and the ways to show and save them."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,82 +9,29 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from rich.console import Console, RenderableType
 
+from leafboard.console.terminal import console, harmless
 from leafboard.report.export import as_csv
 from leafboard.report.paths import without_paths
 from leafboard.report.summary import leaderboard_view, summary_view
-from leafboard.report.terminal import console, harmless
 from leafboard.report.verdict import verdict
-from leafboard.score import across, tables
-from leafboard.score.leaderboard import leaderboard
-from leafboard.score.merged import merged
-from leafboard.score.outcome import outcomes
+from leafboard.score.scored import Scored
 from leafboard.score.standings import Standings
 from leafboard.store.folder import TABLES, RunFolder
-from leafboard.store.run import Run
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Result:
+class Result(Scored):
     """A finished study. Each table is a DataFrame with the columns of its CSV file.
 
     Printed, or in a notebook, it shows what the command does.
     """
 
-    def __init__(self, run: Run) -> None:
-        self._unmerged = run
-        self.run = run = merged(run)
-        study = run.manifest["study"]
-        self.standings = [
-            Standings(truth, outcomes(run, truth), study["rank_by"], study["seed"])
-            for truth in run.truths.values()
-        ]
-
     @classmethod
     def read(cls, folder: str | Path) -> "Result":
         """The result that a run stored in `folder`."""
         return cls(RunFolder(Path(folder)).read())
-
-    @cached_property
-    def leaderboard(self) -> pd.DataFrame:
-        """One row for each dataset and candidate, best first."""
-        return self._table(leaderboard)
-
-    @cached_property
-    def per_class(self) -> pd.DataFrame:
-        """One row for each dataset, candidate and class."""
-        return self._table(tables.per_class)
-
-    @cached_property
-    def folds(self) -> pd.DataFrame:
-        """One row for each trial."""
-        return self._table(tables.folds)
-
-    @cached_property
-    def confusion(self) -> pd.DataFrame:
-        """One row for each dataset, candidate and pair of classes."""
-        return self._table(tables.confusion)
-
-    @cached_property
-    def predictions(self) -> pd.DataFrame:
-        """One row for each test of a sample by a candidate."""
-        return self._table(tables.predictions)
-
-    @cached_property
-    def diagnostics(self) -> pd.DataFrame:
-        """One row for each trial that reported curves, a chosen structure or an attention gate."""
-        return self._table(tables.diagnostics)
-
-    @cached_property
-    def pairs(self) -> pd.DataFrame:
-        """One row for each dataset and pair of candidates, with their paired test."""
-        return self._table(tables.pairs)
-
-    @cached_property
-    def summary(self) -> pd.DataFrame | None:
-        """One row for each candidate over all the datasets, where there are several."""
-        return across.summary(self.standings) if len(self.standings) > 1 else None
 
     @property
     def audit(self) -> dict[str, dict[str, Any]]:
@@ -147,13 +94,10 @@ class Result:
         return page.export_html(inline_styles=True, code_format="<pre>{code}</pre>")
 
     @cached_property
-    def _shareable(self) -> "Result":
-        cleaned = without_paths(self._unmerged)
-        return self if cleaned is self._unmerged else Result(cleaned)
+    def _shareable(self) -> Scored:
+        cleaned = without_paths(self.unmerged)
+        return self if cleaned is self.unmerged else Scored(cleaned)
 
     def _boards(self) -> Iterator[tuple[Standings, pd.DataFrame]]:
         for standings in self.standings:
             yield standings, self.leaderboard[self.leaderboard["dataset"] == standings.truth.name]
-
-    def _table(self, build: Callable[[Standings], pd.DataFrame]) -> pd.DataFrame:
-        return pd.concat([build(standings) for standings in self.standings], ignore_index=True)

@@ -5,8 +5,7 @@
 ConvNet(architecture='cnn3', epochs=50)
 """
 
-from leafboard_classifiers.errors import ModelError
-from leafboard_classifiers.lookup import create, entries, find
-from leafboard_classifiers.registry import PRESETS, Entry
+import lazy_loader
 
-__all__ = ["PRESETS", "Entry", "ModelError", "create", "entries", "find"]
+# The names are in `__init__.pyi`. Each is imported on first use, so that commands start quickly.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,6 +1,5 @@
 """What every built-in classifier shares: input checks, label codes, scaling and validation."""
 
-from numbers import Integral
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -8,7 +7,6 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_consistent_length, check_random_state
-from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -17,11 +15,6 @@ from leafboard_classifiers.augmentation import Augment
 from leafboard_classifiers.splits import validation_rows
 
 Validation = tuple[ArrayLike, ArrayLike]
-
-
-def at_least(smallest: int) -> Interval:
-    """A constraint for `_parameter_constraints`: a whole number of `smallest` or more."""
-    return Interval(Integral, smallest, None, closed="left")
 
 
 class Rows(NamedTuple):

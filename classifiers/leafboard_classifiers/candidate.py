@@ -11,11 +11,12 @@ from sklearn.utils.validation import has_fit_parameter
 from leafboard_classifiers.arrays import Floats, Labels, Mask
 from leafboard_classifiers.augmentation import with_blends
 from leafboard_classifiers.base import generator
+from leafboard_classifiers.defaults import VALIDATION_SHARE
 from leafboard_classifiers.fair_settings import final_step, inner_cv_settings, seed_settings, stacks
 from leafboard_classifiers.group_routing import fit_with_groups, inner_splitters
 from leafboard_classifiers.photographs.backbone import Backbone
 from leafboard_classifiers.preprocessing.chain import apply_chain, fit_chain
-from leafboard_classifiers.splits import FEWEST_VALIDATION_ROWS, VALIDATION_SHARE, validation_rows
+from leafboard_classifiers.splits import FEWEST_VALIDATION_ROWS, validation_rows
 
 _OFFERS = ("groups", "validation", "augment", "backbone")
 
@@ -31,7 +32,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         random_state: Seeds inner splits, blends, and every `random_state` that is still None.
         preprocess: Transformers, applied in order.
         augment: How many blends to add for each training row.
-        validation_share: The least share of the rows to set aside, for a classifier that asks.
+        validation: The least share of the rows to set aside, for a classifier that asks.
         axis: Each band's position.
         backbone: For photographs, the network that makes the inputs or is to be fine-tuned.
     """
@@ -42,7 +43,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         random_state: int | None = None,
         preprocess: Sequence[Any] = (),
         augment: int = 0,
-        validation_share: float = VALIDATION_SHARE,
+        validation: float = VALIDATION_SHARE,
         axis: Floats | None = None,
         backbone: Backbone | None = None,
     ) -> None:
@@ -50,7 +51,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.preprocess = preprocess
         self.augment = augment
-        self.validation_share = validation_share
+        self.validation = validation
         self.axis = axis
         self.backbone = backbone
 
@@ -66,16 +67,16 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
                 import_module(module)
 
     def fit(
-        self, X: Floats, y: Labels, groups: Labels | None = None, validation: Mask | None = None
+        self, X: Floats, y: Labels, groups: Labels | None = None, given: Mask | None = None
     ) -> Self:
-        """Fit on a training fold. `validation` marks rows that a given split meant for it."""
+        """Fit on a training fold. `given` marks rows that a given split meant for validation."""
         rng, self.notes_ = generator(self.random_state), list[str]()
         self.classifier_, *steps = (
             clone(part).set_params(**seed_settings(part, self.random_state))
             for part in (self.classifier, *self.preprocess)
         )
         offered: dict[str, Any] = {"backbone": self.backbone}
-        if (held := self._held_out(y, groups, validation, rng)) is not None:
+        if (held := self._held_out(y, groups, given, rng)) is not None:
             X_held, y_held = X[held], y[held]
             X, y, groups = X[~held], y[~held], None if groups is None else groups[~held]
         self.steps_, X = fit_chain(steps, X, y, self.axis)
@@ -140,7 +141,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         if given is not None:
             return given
         # Given no rows, a classifier would take the usual share itself, once the steps had seen it.
-        asked = self.validation_share
+        asked = self.validation
         enough = min(max(asked, FEWEST_VALIDATION_ROWS / len(y)), VALIDATION_SHARE)
         for share in dict.fromkeys((asked, enough, VALIDATION_SHARE)):
             if (held := validation_rows(y, groups, rng, share)) is None:

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from leafboard_classifiers.arrays import Ints, Labels
-from leafboard_classifiers.splits import deal, inner_folds
+from leafboard_classifiers.splits import inner_folds, stratified_group_split
 
 Folds = list[tuple[Ints, Ints]]
 _FOLDS = 5
@@ -73,7 +73,7 @@ def _folds(
     if not isinstance(count := cv or _FOLDS, int):
         return []
     if complete:
-        part = deal(y, groups, np.ones(count), rng)
+        part = stratified_group_split(y, groups, np.ones(count), rng)
         held_out = [part == index for index in np.unique(part)]
     else:
         held_out = inner_folds(y, groups, rng, count)

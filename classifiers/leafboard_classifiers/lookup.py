@@ -7,9 +7,10 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from leafboard_classifiers.errors import ModelError, did_you_mean
+from leafboard_classifiers.errors import ModelError
 from leafboard_classifiers.plug_in_file import run_file
 from leafboard_classifiers.registry import BUILT_IN, PRESETS, Entry
+from leafboard_datasets import suggestion
 
 ENTRY_POINT_GROUP = "leafboard.classifiers"
 
@@ -35,7 +36,7 @@ def find(name: str) -> Entry:
         entry = Entry(name.rpartition(":")[2], name)
     else:
         raise ModelError(
-            f'There is no model "{name}".{did_you_mean(name, [*known, *PRESETS, "all"])} '
+            f'There is no model "{name}".{suggestion(name, [*known, *PRESETS, "all"])} '
             "`leafboard list` shows them all; your own is module:Class or file.py:Class."
         )
     while isinstance(entry.estimator, str):
@@ -81,7 +82,7 @@ def configured(name: str, estimator: Any, settings: Mapping[str, Any]) -> Any:
     for setting in settings:
         if setting not in known:
             raise ModelError(
-                f'{name} has no setting "{setting}".{did_you_mean(setting, known)} '
+                f'{name} has no setting "{setting}".{suggestion(setting, known)} '
                 f"Its settings: {', '.join(known) or 'none'}."
             )
     try:
@@ -106,5 +107,5 @@ def imported(target: str) -> Any:
     except Exception as error:
         raise ModelError(f"{source} cannot be imported: {type(error).__name__}: {error}") from error
     if not hasattr(module, attribute):
-        raise ModelError(f'{source} has no "{attribute}".{did_you_mean(attribute, vars(module))}')
+        raise ModelError(f'{source} has no "{attribute}".{suggestion(attribute, vars(module))}')
     return getattr(module, attribute)

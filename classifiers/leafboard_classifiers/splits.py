@@ -9,8 +9,8 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
 from leafboard_classifiers.arrays import Floats, Ints, Labels, Mask
+from leafboard_classifiers.defaults import VALIDATION_SHARE
 
-VALIDATION_SHARE = 0.1
 FEWEST_VALIDATION_ROWS = 20
 
 
@@ -23,7 +23,9 @@ def group_table(y: Labels, groups: Labels | None) -> tuple[Ints, Ints]:
     return table, group
 
 
-def deal(y: Labels, groups: Labels | None, shares: Floats, rng: np.random.Generator) -> Ints:
+def stratified_group_split(
+    y: Labels, groups: Labels | None, shares: Floats, rng: np.random.Generator
+) -> Ints:
     """Deal the groups into parts that each hold about their share of every class.
 
     Groups go, roughly largest first, to the part where they add least to the squared distance
@@ -54,7 +56,7 @@ def inner_folds(y: Labels, groups: Labels | None, rng: np.random.Generator, k: i
 
     The list is empty where no group can be spared.
     """
-    part = deal(y, groups, np.ones(k), rng)
+    part = stratified_group_split(y, groups, np.ones(k), rng)
     table, part = group_table(y, part)
     group = group_table(y, groups)[1]
     folds = []

@@ -1,18 +1,6 @@
 """Files in, one frozen Dataset out."""
 
-from leafboard_datasets.built_in import BUILT_IN
-from leafboard_datasets.dataset import Dataset, naturally_sorted
-from leafboard_datasets.errors import DataError
-from leafboard_datasets.loading import load
-from leafboard_datasets.photographs.photo import Photo
-from leafboard_datasets.units.runs import consecutive_runs
+import lazy_loader
 
-__all__ = [
-    "BUILT_IN",
-    "DataError",
-    "Dataset",
-    "Photo",
-    "consecutive_runs",
-    "load",
-    "naturally_sorted",
-]
+# The names are in `__init__.pyi`. Each is imported on first use, so that commands start quickly.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

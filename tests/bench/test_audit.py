@@ -7,8 +7,8 @@ from command import leafboard
 from leafboard import StudyError
 from leafboard.audit import near
 from leafboard.audit.leakage import shuffled_score
-from leafboard.plan.trials import make_plan
-from leafboard.study import Study
+from leafboard.core.study import Study
+from leafboard.plan.planning import make_plan
 from leafboard_datasets import load
 from simulated import spectra, table
 

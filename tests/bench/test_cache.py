@@ -11,12 +11,13 @@ from sklearn.svm import SVC
 
 import simulated
 from command import PLUG_INS, leafboard, running, wait_for
-from leafboard.plan.trials import make_plan
+from leafboard.core.record import Record
+from leafboard.core.study import Options, Study
+from leafboard.plan.planning import make_plan
 from leafboard.runner import run_plan
 from leafboard.store import identity
+from leafboard.store.files import read_record, write_record
 from leafboard.store.identity import model_digest
-from leafboard.store.record import Record
-from leafboard.study import Options, Study
 from leafboard_classifiers import create
 
 
@@ -107,15 +108,16 @@ def test_the_same_command_resumes_to_the_same_predictions(study, how):
 
 
 def test_a_full_disk_stops_cleanly_and_the_run_resumes(study, monkeypatch):
-    write, written = Record.write, []
+    written = []
 
     def write_until_full(record, path):
         if len(written) == 4:
             raise OSError(errno.ENOSPC, "No space left on device")
-        written.append(write(record, path))
+        written.append(write_record(record, path))
 
     with monkeypatch.context() as patch:
-        patch.setattr(Record, "write", write_until_full)
+        for module in ("folder", "cache"):
+            patch.setattr(f"leafboard.store.{module}.write_record", write_until_full)
         done = leafboard(*study, "--out", "out")
     assert (done.exit_code, done.stderr.splitlines()[-1]) == (2, "No space left on device")
     again = leafboard(*study, "--out", "out")
@@ -135,11 +137,11 @@ def test_two_runs_share_a_cache_and_a_damaged_entry_is_trained_again(study, cach
 
 def test_no_flipped_bit_passes_for_a_record(tmp_path):
     file, scores = tmp_path / "record.npz", np.random.default_rng(0).random((20, 3))
-    Record("ok", predicted=scores.argmax(axis=1), scores=scores).write(file)
+    write_record(Record("ok", predicted=scores.argmax(axis=1), scores=scores), file)
     sound = file.read_bytes()
     for at, byte in enumerate(sound):
         file.write_bytes(sound[:at] + bytes([byte ^ 1 << at % 8]) + sound[at + 1 :])
-        if (record := Record.read(file)) is not None:
+        if (record := read_record(file)) is not None:
             np.testing.assert_array_equal(record.scores, scores)
             np.testing.assert_array_equal(record.predicted, scores.argmax(axis=1))
 
@@ -164,12 +166,14 @@ def plan_with_helper(text, file="helper.py"):
     return make_plan(Study.of(data="leaves.csv", models="mine.py:Mine", protocol="holdout"))
 
 
+@pytest.mark.own_workers
 def test_a_helper_loaded_by_importlib_is_noticed(leaves):
     Path("mine.py").write_text(USES_HELPER.format("helper = importlib.import_module('hidden')"))
     for name in ("rust", "wilt"):
         assert answer(plan_with_helper(f"ANSWER = '{name}'", "hidden.py")) == name
 
 
+@pytest.mark.own_workers
 def test_a_result_is_never_kept_under_code_that_did_not_make_it(leaves):
     Path("mine.py").write_text(USES_HELPER.format("import helper"))
     plan = plan_with_helper("ANSWER = 'rust'")

@@ -11,7 +11,7 @@ from spectral.io import envi
 import simulated
 from leafboard import StudyError, fit
 from leafboard_datasets import load
-from leafboard_datasets.cubes import strips
+from leafboard_datasets.readers.cubes import strips
 
 NAMES = {"healthy": "_fine", "rust": "rust, $early^{$}", "wilt": "=wilt\nlate"}
 AXIS = 400 + 15 * np.arange(32)

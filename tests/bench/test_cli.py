@@ -69,7 +69,7 @@ def test_it_says_which_models_a_setting_for_all_reached(leaves):
     balanced = ("--set", "all.class_weight=balanced", "--folds", 2, "--no-report")
     done = leafboard("run", leaves, "--models", "lda,knn,sklearn.svm:SVC", *balanced)
     said = " ".join(done.stderr.split())
-    assert "changed only SVC. These have no such setting: lda, knn." in said
+    assert "changed only SVC. These have no such setting: lda and knn." in said
 
 
 def test_out_keeps_other_files_and_other_studies(leaves):

@@ -12,30 +12,30 @@ import simulated
 import simulated_runs
 from command import PLUG_INS, leafboard
 from leafboard import Result, compare
-from leafboard.explain.bands import band_importance, stretch_edges
-from leafboard.explain.request import explaining, illustrated
-from leafboard.explain.trial import explanation
-from leafboard.plan.trials import make_plan
-from leafboard.store.record import Record
-from leafboard.store.run import Run
-from leafboard.study import Study
+from leafboard.core.record import Record
+from leafboard.core.study import Study
+from leafboard.execute.kinds import kind_of
+from leafboard.execute.kinds.measurements import band_importance, window_edges
+from leafboard.execute.trials import explaining
+from leafboard.plan.manifest import planned_run
+from leafboard.plan.planning import make_plan
 from plug_ins import Spy
 
 
-def test_only_the_stretch_that_a_model_reads_matters_even_in_a_fold_of_one_class():
+def test_only_the_window_that_a_model_reads_matters_even_in_a_fold_of_one_class():
     X = np.random.default_rng(0).normal(size=(2000, 48))
-    y, edges = X[:, 21] > 0, stretch_edges(48, None)
+    y, edges = X[:, 21] > 0, window_edges(48, None)
     test = np.flatnonzero(y)[:100]
     drops = band_importance(lambda X: X[:, 21] > 0, X, y, test, edges, seed=0)
     assert (np.flatnonzero(drops).tolist(), edges[10:12].tolist()) == ([10], [20, 22])
     assert drops[10] == pytest.approx(1 - np.delete(y, test).mean(), abs=0.06)
 
 
-def test_stretches_cover_every_band_and_stop_at_gaps():
-    edges = stretch_edges(107, np.r_[np.arange(37.0), 500 + np.arange(70.0)])
+def test_windows_cover_every_band_and_stop_at_gaps():
+    edges = window_edges(107, np.r_[np.arange(37.0), 500 + np.arange(70.0)])
     assert {0, 37, 107} <= set(edges)
     assert len(edges) == 25
-    assert stretch_edges(3, None).tolist() == [0, 1, 2, 3]
+    assert window_edges(3, None).tolist() == [0, 1, 2, 3]
 
 
 def test_mean_spectra_are_stored_for_each_own_chain_and_merged_class(leaves):
@@ -96,13 +96,14 @@ def test_photographs_are_kept_only_on_request_and_drawn_with_their_own_maps(tmp_
     photos = simulated.photographs(tmp_path / "leaves")
     (weights := tmp_path / "never-loaded.safetensors").touch()
     plan = make_plan(Study.of(data=[photos], models=["lda"], weights=weights, folds=2))
-    assert illustrated(Run.planned(plan), plan, False).truths["leaves"].thumbnails is None
-    assert [trial.explain for trial in explaining(plan.trials)] == [True, False]
+    assert planned_run(plan).truths["leaves"].thumbnails is None
+    (trials, run), (data,) = explaining(plan, planned_run(plan)), plan.datasets
+    assert [trial.explain for trial in trials] == [True, False]
 
-    run, (data,) = illustrated(Run.planned(plan), plan, True), plan.datasets
+    explained = kind_of(plan.candidates[0].backbone).explained
     samples = data.samples._replace(X=data.dataset.photos)
     for trial in plan.trials:
-        found = explanation(Seeing(), trial.task, samples) if not run.records else None
+        found = explained(Seeing(), trial.task, samples) if not run.records else None
         predicted = np.zeros(len(trial.fold.test), int)
         run.records[trial.key] = Record("ok", predicted=predicted, fit_s=1, explanation=found)
     result, test = Result(run), data.folds[0].test

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from leafboard import StudyError
-from leafboard.plan.trials import make_plan
-from leafboard.study import Study
+from leafboard.core.study import Study
+from leafboard.plan.planning import make_plan
 from simulated import spectra
 
 

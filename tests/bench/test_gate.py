@@ -62,13 +62,13 @@ def test_the_file_is_small_and_portable_and_knows_what_varies(file, recorded):
     assert str(recorded) not in text
     assert content["datasets"]["leaves"]["source"] == "../leaves.csv"
     assert content["models"]["Mine"]["model"] == "../mine.py:Mine"
-    fixed, random = (f for f in Baseline.read(file).figures if f.recall_of is None)
+    fixed, random = (f for f in Baseline.read(file).scores if f.recall_of is None)
     assert fixed.spread == 0 < random.spread
     assert fixed.detects(10) <= 0.01 < random.tolerance
 
 
 def test_it_passes_on_the_stored_folds_whatever_the_seed(file, monkeypatch):
-    monkeypatch.setattr(folds, "deal", None)
+    monkeypatch.setattr(folds, "stratified_group_split", None)
     done = leafboard("check", file, "--seed", 77)
     assert done.exit_code == 0
     assert "+0.0" in next(line for line in done.stdout.splitlines() if "Mine" in line)
@@ -135,7 +135,7 @@ def test_a_baseline_never_mixes_an_old_run_with_new_code(file):
     )
     edit_model("return np.full(len(X), 'wilt')")
     assert "but holds 33.3% now" in leafboard("baseline", "old", "--out", "new.json").stderr
-    assert Baseline.read(Path("new.json")).figures[0].tolerance == 0.005
+    assert Baseline.read(Path("new.json")).scores[0].tolerance == 0.005
 
 
 def test_changed_data_is_not_a_pass(file):
@@ -144,7 +144,7 @@ def test_changed_data_is_not_a_pass(file):
     assert (done.exit_code, "The data has changed" in done.stderr) == (2, True)
     assert ElementTree.parse("junit.xml").find("testsuite").get("errors") == "1"
     assert leafboard("check", file, "--accept").exit_code == 0
-    assert Baseline.read(file).figures[0].tests == 120
+    assert Baseline.read(file).scores[0].tests == 120
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,10 @@ from PIL import Image
 import simulated
 from command import leafboard
 from leafboard import StudyError, compare
-from leafboard.execute import task
-from leafboard.plan.trials import make_plan
-from leafboard.study import Study
-from leafboard_classifiers.screening import scan_faults
+from leafboard.audit.ruined_scans import scan_faults
+from leafboard.core.study import Study
+from leafboard.execute import training as task
+from leafboard.plan.planning import make_plan
 from leafboard_datasets import load
 
 LEAKS = Path(__file__).with_name("leaks")

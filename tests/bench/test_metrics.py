@@ -30,8 +30,9 @@ TABLES_2023 = {
 }
 
 
-def margins(confusion):
-    return metrics.Margins(np.diagonal(confusion), np.sum(confusion, 1), np.sum(confusion, 0))
+def class_rates(confusion):
+    true, predicted = np.indices(np.shape(confusion)).reshape(2, -1).repeat(np.ravel(confusion), 1)
+    return class_values(sums_of(true, predicted, np.eye(len(confusion))[predicted]))
 
 
 def sums_of(true, predicted, scores, folds=0):
@@ -44,7 +45,7 @@ def sums_of(true, predicted, scores, folds=0):
 @pytest.mark.parametrize("model", TABLES_2023)
 def test_the_2023_tables_follow_from_their_matrices(model):
     confusion, printed = TABLES_2023[model]
-    rates = metrics.class_rates(margins(confusion))
+    rates = class_rates(confusion)
     np.testing.assert_allclose(100 * np.array([rates[n] for n in PRINTED]).T, printed, atol=0.0101)
 
 
@@ -76,7 +77,7 @@ def test_rates_equal_scikit_learns_even_with_absent_classes(seed):
 
 
 def test_a_class_that_is_never_predicted_has_no_precision():
-    rates = metrics.class_rates(margins([[5, 0], [3, 0]]))
+    rates = class_rates([[5, 0], [3, 0]])
     assert np.isnan(rates["precision"][1])
     assert rates["recall"][1] == rates["f_score"][1] == 0
 

@@ -12,12 +12,12 @@ import simulated
 from command import leafboard
 from leafboard import StudyError, compare
 from leafboard.audit.copies import Copies
+from leafboard.core.study import Study
+from leafboard.core.study_file import resolve
 from leafboard.gate.baseline import Baseline
 from leafboard.gate.replay import candidate_of
-from leafboard.plan.trials import make_plan
+from leafboard.plan.planning import make_plan
 from leafboard.score.metrics import top3_accuracy
-from leafboard.study import Study
-from leafboard.study_file import resolve
 from leafboard_classifiers.photographs.backbone import Backbone
 from leafboard_classifiers.photographs.pnd_net import ABLATIONS
 from leafboard_datasets import load

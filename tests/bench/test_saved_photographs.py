@@ -8,7 +8,7 @@ from PIL import Image
 
 import simulated
 from leafboard import fit, load_model
-from leafboard.featurise.inputs import Featuriser
+from leafboard.execute.kinds import feature_maps
 from leafboard_classifiers import ModelError
 from leafboard_datasets import DataError, load
 
@@ -19,12 +19,12 @@ BACKBONE = {"backbone": "mobilenet-v2:96", "weights": "local.safetensors"}
 def folders(tmp_path, monkeypatch):
     """Photographs, and for a backbone their colours on a grid of 3 x 3, which starts no worker."""
 
-    def make(self, backbone, missing):
+    def make(backbone, missing, options):
         for stored in missing:
             stored.path.parent.mkdir(parents=True, exist_ok=True)
             np.save(stored.path, np.asarray(stored.photo)[::22, ::22].astype(np.float16))
 
-    monkeypatch.setattr(Featuriser, "_make", make)
+    monkeypatch.setattr(feature_maps, "_make_in_workers", make)
     monkeypatch.chdir(tmp_path)
     Path(BACKBONE["weights"]).write_text("weights")
     simulated.photographs(tmp_path / "old", per_class=12)

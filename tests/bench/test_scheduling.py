@@ -1,9 +1,9 @@
 import pytest
 
-from leafboard.execute import capacity
-from leafboard.execute.agenda import Agenda
-from leafboard.plan.trials import make_plan
-from leafboard.study import Study
+from leafboard.core.study import Study
+from leafboard.execute import pool as capacity
+from leafboard.execute.local import Agenda
+from leafboard.plan.planning import make_plan
 from simulated import table
 
 

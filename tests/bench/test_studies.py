@@ -7,9 +7,9 @@ import pytest
 
 import leafboard as api
 from command import leafboard
-from leafboard.execute.task import perform, unpack
-from leafboard.plan.trials import make_plan
-from leafboard.study_file import BUILT_IN_STUDIES, resolve
+from leafboard.core.study_file import BUILT_IN_STUDIES, resolve
+from leafboard.execute.training import perform, unpack
+from leafboard.plan.planning import make_plan
 from leafboard_classifiers.networks import training
 from plug_ins import Spy
 from simulated import spectra
@@ -38,7 +38,7 @@ def test_no_test_or_validation_row_reaches_a_fitted_step_or_a_blend(monkeypatch)
         protocol="holdout",
         **study,
     ).trials
-    assert perform(unpack(trial.task), trial.task, trial.data.samples).status == "ok"
+    assert perform(unpack(trial.task), trial.task, trial.samples).status == "ok"
 
     rows, held = trained
     fitted, blended, validated = (set(np.nonzero(X)[1]) for X in (Spy.fitted_on, rows.X, held.X))
@@ -154,7 +154,7 @@ TRIALS |= {"2023-learning-rate": 9, "2023-training-size": 18}
 def test_built_in_studies_plan_the_papers_trials_and_flags_win(name):
     plan = plan_of(name, data="tomato-sim", settings={"all": {"epochs": 2, "patience": 1}})
     assert len(plan.trials) == TRIALS[name.removeprefix("paper-")]
-    assert {c.treatment.preprocess for c in plan.candidates} == {"paper"}
+    assert {c.training["preprocess"] for c in plan.candidates} == {"paper"}
     assert {
         (c.settings.get("epochs", 2), c.settings.get("patience", 1)) for c in plan.candidates
     } == {(2, 1)}

@@ -30,6 +30,7 @@ def test_bad_models_fail_with_a_reason_and_the_others_finish(leaves):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.own_workers
 def test_a_trial_has_one_thread(monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
     X, y, _ = spectra()
@@ -37,6 +38,7 @@ def test_a_trial_has_one_thread(monkeypatch):
     assert notes[0] == "threads: {1}"
 
 
+@pytest.mark.own_workers
 def test_the_time_limit_starts_after_imports(tmp_path, monkeypatch):
     (tmp_path / "slow_to_import.py").write_text("import time; time.sleep(3)")
     monkeypatch.syspath_prepend(tmp_path)
@@ -59,6 +61,7 @@ def test_workers_end_with_their_parent_and_finished_trials_are_kept(leaves, tmp_
     assert statuses.to_dict() == {"lda": "ok", "Hangs": "failed"}
 
 
+@pytest.mark.own_workers
 def test_what_a_plug_in_starts_ends_with_the_run(tmp_path):
     X, y, _ = spectra()
     assert leafboard.compare(X, y, models=[plug_ins.Spawns(str(tmp_path))], folds=2, jobs=1).ok

@@ -23,7 +23,7 @@ import numpy as np
 from leafboard_classifiers.networks.backend import keras
 from leafboard_classifiers.photographs import head, pnd_net, pretrained
 
-size, layout = int(sys.argv[2]), pnd_net.PNDNet().layout
+size, layout = int(sys.argv[2]), pnd_net.PNDNet().head_shape
 if sys.argv[1] == "stock":
     backbone = keras.applications.MobileNetV2((size, size, 3), include_top=False, weights=None)
 else:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from leafboard import Model, fit
-from leafboard.saved import conversion
+from leafboard.predict import conversion
 from leafboard_datasets import DataError, load
 
 MODELS = [

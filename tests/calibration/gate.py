@@ -6,13 +6,13 @@ checked: as they are, and with right predictions spoilt to make the drop that it
 
 import numpy as np
 
+from leafboard.core.run import Run
+from leafboard.core.study import Options, Study
+from leafboard.execute.trials import finished_trials
 from leafboard.gate import tolerance
 from leafboard.gate.measure import measured
-from leafboard.plan.trials import assemble_plan, make_plan
-from leafboard.runner import finished_trials
+from leafboard.plan.planning import assemble_plan, make_plan
 from leafboard.score.outcome import outcomes
-from leafboard.store.run import Run
-from leafboard.study import Options, Study
 
 MODELS, SEEDS, HELD, BASELINES = ["lda", "pls-da", "cnn1"], 60, 20, 200
 

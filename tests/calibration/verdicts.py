@@ -6,10 +6,10 @@
 import numpy as np
 from scipy import stats
 
+from leafboard.core.record import Record
+from leafboard.core.run import Truth
 from leafboard.score.outcome import Outcome
 from leafboard.score.standings import Standings
-from leafboard.store.record import Record
-from leafboard.store.run import Truth
 
 CLASSES = 3
 

@@ -94,8 +94,8 @@ def test_a_model_that_groups_cannot_reach_is_noted():
     assert notes == ["it does not pass the groups on to the models that it holds"]
 
 
-def test_too_small_a_validation_share_is_raised_before_any_step_sees_the_rows():
-    model = CandidateModel(Spy(), 0, [StandardScaler()], validation_share=0.01).fit(X, Y, GROUPS)
+def test_too_small_a_validation_is_raised_before_any_step_sees_the_rows():
+    model = CandidateModel(Spy(), 0, [StandardScaler()], validation=0.01).fit(X, Y, GROUPS)
     held = len(model.classifier_.validation_[0])
     assert held >= FEWEST_VALIDATION_ROWS
     assert model.steps_[0].n_samples_seen_ == len(X) - held

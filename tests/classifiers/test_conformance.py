@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from leafboard.saved.codec import Decoder, Encoder
+from leafboard.modelfile.codec import Decoder, Encoder
 from leafboard_classifiers import PRESETS, create
 from leafboard_classifiers.candidate import CandidateModel
 from leafboard_classifiers.registry import BUILT_IN

@@ -54,7 +54,7 @@ def test_each_ablation_and_setting_changes_the_output():
     changes = [{}, {"regions": 24}, {"levels": (1, 6)}, {"graph": "neighbours"}, {"layers": 3}]
     X, outputs = maps(0, rows=3)[0], []
     for change in changes + [{"ablation": name} for name in ABLATIONS]:
-        layout = PNDNet(**change).layout
+        layout = PNDNet(**change).head_shape
         pooling = program(pooling_model, X.shape[1:], layout)
         head = program(head_model, pooling.model.output_shape[1:], 3, layout)
         weights = head.initial_weights(np.random.default_rng(0))

@@ -6,6 +6,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from leafboard_classifiers import create
 from leafboard_classifiers.base import Classifier
+from leafboard_classifiers.hybrid import search
+from leafboard_classifiers.hybrid.space import decode
 from leafboard_classifiers.registry import BUILT_IN
 
 NETWORK = {"epochs": 8, "learning_rate": 0.003}
@@ -25,9 +27,14 @@ TINY = {
 
 @pytest.fixture(scope="module", autouse=True)
 def _quick_compiling():
-    """The checks use many shapes of tiny data, so nearly all their time goes to compiling."""
+    """The checks use many shapes of tiny data, so nearly all their time goes to compiling.
+
+    A search here compiles one training function. `test_conformance` has all four.
+    """
     jax.config.update("jax_disable_most_optimizations", True)
-    yield
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(search, "decode", lambda at: decode(at)._replace(training="trainrp"))
+        yield
     jax.config.update("jax_disable_most_optimizations", False)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from leafboard_classifiers import splits
-from leafboard_classifiers.splits import deal, inner_folds, validation_rows
+from leafboard_classifiers.splits import inner_folds, stratified_group_split, validation_rows
 
 
 def random_design(seed, groups=(6, 30)):
@@ -19,7 +19,7 @@ def random_design(seed, groups=(6, 30)):
 @pytest.mark.parametrize("seed", range(30))
 def test_no_group_is_cut_and_no_class_leaves_training(seed):
     y, group, rng = random_design(seed)
-    parts = deal(y, group, np.ones(5), rng)
+    parts = stratified_group_split(y, group, np.ones(5), rng)
     assert set(parts) == set(range(5))
     validation = validation_rows(y, group, rng)
     held_out = [*inner_folds(y, group, rng, 3), *([] if validation is None else [validation])]
@@ -30,7 +30,7 @@ def test_no_group_is_cut_and_no_class_leaves_training(seed):
 
 def test_rows_are_dealt_evenly_within_each_class():
     y = np.repeat([0, 1, 2], [50, 23, 7])
-    parts = deal(y, None, np.ones(5), np.random.default_rng(0))
+    parts = stratified_group_split(y, None, np.ones(5), np.random.default_rng(0))
     counts = np.array([np.bincount(y[parts == part], minlength=3) for part in range(5)])
     assert np.ptp(counts, axis=0).max() <= 1
     assert set(counts.sum(axis=1)) == {16}
@@ -38,7 +38,7 @@ def test_rows_are_dealt_evenly_within_each_class():
 
 def test_unequal_shares_are_met():
     y = np.repeat([0, 1], [100, 50])
-    parts = deal(y, None, np.array([0.7, 0.3]), np.random.default_rng(0))
+    parts = stratified_group_split(y, None, np.array([0.7, 0.3]), np.random.default_rng(0))
     assert np.bincount(y[parts == 1]).tolist() == [30, 15]
 
 

@@ -5,7 +5,7 @@ from scipy.io import savemat
 from spectral.io import envi
 
 from leafboard_datasets import load
-from leafboard_datasets.cubes import sampling
+from leafboard_datasets.readers.cubes import sampling
 from simulated import same_division
 
 AXIS = [550.0, 670.0, 720.0, 800.0, 900.0]

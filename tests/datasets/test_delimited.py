@@ -4,10 +4,11 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
-from leafboard_datasets import delimited, limits, load, table
+from leafboard_datasets import load
+from leafboard_datasets.core import limits
+from leafboard_datasets.readers.text import delimited
 
 
 def text_of(frame, **options):
@@ -159,7 +160,7 @@ def test_sources_that_are_not_text_tables(spectra, save, refusal, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(limits, "MAX_BYTES"), (delimited, "BLOCK"), (table, "MAX_CELLS")]
+    ("module", "limit"), [(limits, "MAX_BYTES"), (delimited, "BLOCK"), (limits, "MAX_CELLS")]
 )
 def test_limits(module, limit, spectra, save, refusal, monkeypatch):
     monkeypatch.setattr(module, limit, 200)

@@ -61,7 +61,7 @@ def test_named_features_have_no_axis(save):
     dataset = load(save(text))
     assert dataset.axis is None
     assert dataset.X.tolist() == [[5.1, 3.5, 1.4, 0.2], [4.9, 3, 1.3, 0.1]]
-    assert dataset.notes[0].endswith("left out id, Year, colour, rep1.")
+    assert dataset.notes[0].endswith("left out id, Year, colour and rep1.")
 
 
 def test_orange_metadata_is_not_a_feature(save):

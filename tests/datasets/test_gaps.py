@@ -21,7 +21,7 @@ def test_sparse_bands_and_rows_are_left_out_and_counted(spectra, save):
     np.testing.assert_array_equal(dataset.X, expected)
     assert dataset.axis.tolist() == [float(band) for band in expected]
     assert dataset.notes[1:] == (
-        "Left out 4 mostly empty bands: 500, 510, 520, 530.",
+        "Left out 4 mostly empty bands: 500, 510, 520 and 530.",
         "Left out 1 sample with too many empty cells: row 6.",
     )
     assert dataset.fingerprint == load(spectra).fingerprint
@@ -46,7 +46,7 @@ def test_nothing_but_gaps(spectra, refusal):
 def test_dead_bands_are_kept_and_counted(spectra):
     dataset = load(spectra.assign(**{"400": 0, "410": 0}))
     assert dataset.X.shape == (12, 20)
-    assert dataset.notes[1] == "Kept 2 constant bands: 400, 410."
+    assert dataset.notes[1] == "Kept 2 constant bands: 400 and 410."
 
 
 @pytest.mark.parametrize("cell", ["#DIV/0!", "#N/A", "inf", "-inf", "<0.01", "1,234.5", "0,5"])

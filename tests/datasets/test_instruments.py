@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 import spc_io
 
-from leafboard_datasets import folder, load
-from leafboard_datasets.instruments import formats
+from leafboard_datasets import load
+from leafboard_datasets.readers.folders import tree as folder
+from leafboard_datasets.readers.instruments import formats
 
 AXIS = np.arange(400.0, 480, 10)
 SPECTRUM = np.arange(1, 9) / 16

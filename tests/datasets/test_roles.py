@@ -16,7 +16,7 @@ def test_the_first_note_says_what_was_taken(spectra):
 
 def test_a_missing_label_column(spectra, save, refusal):
     path = save(spectra.rename(columns={"label": "Treatment"}).assign(Date="May"))
-    assert "--label. Columns that are not bands: Treatment, Date." in refusal(path)
+    assert "--label. Columns that are not bands: Treatment and Date." in refusal(path)
     assert 'Did you mean "Treatment"?' in refusal(path, label="Treatmnt", labelled=False)
     assert load(path, labelled=False).labels is None
 
@@ -139,7 +139,7 @@ def test_a_row_without_a_role_is_left_out_and_counted(role, spectra, save):
     dataset = load(save(frame))
     assert dataset.samples.tolist() == [0, 2, 3, *range(5, 12)]
     np.testing.assert_array_equal(dataset.X, spectra.iloc[dataset.samples, 1:])
-    assert dataset.notes[1] == f"Left out 2 samples without a {role}: row 3, row 6."
+    assert dataset.notes[1] == f"Left out 2 samples without a {role}: row 3 and row 6."
 
 
 def test_full_width_letters_make_no_second_class(spectra, refusal):

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from scipy.io import savemat
 
-from leafboard_datasets import limits, load, table
+from leafboard_datasets import load
+from leafboard_datasets.core import limits
 
 
 def save_workbook(path, sheets, corner=(0, 0), hidden=()):
@@ -85,7 +85,7 @@ def test_every_form_gives_one_fingerprint(tmp_path_factory, seed, bands, scale, 
 def test_a_damaged_or_oversized_file_is_named(name, spectra, tmp_path, refusal, monkeypatch):
     FORMS[name](path := tmp_path / name, spectra)
     with monkeypatch.context() as patched:
-        patched.setattr(table, "MAX_CELLS", 100)
+        patched.setattr(limits, "MAX_CELLS", 100)
         assert "more than the limit of 100 cells" in refusal(path)
     whole = path.read_bytes()
     for damaged in (whole[: len(whole) // 2], b"", b"label,400\n" * 50):
@@ -111,9 +111,9 @@ def test_the_sheet_is_found_or_asked_for(spectra, tmp_path, refusal):
     sheets = {"Notes": [["Scans", 12]], "Empty": [], "June": rows_of(spectra)}
     sheets["July"] = rows_of(spectra[:6])
     dataset = load(save_workbook(tmp_path / "one.xlsx", sheets, hidden=["July"]))
-    assert 'Read the sheet "June", and not Notes, Empty, July.' in dataset.notes
+    assert 'Read the sheet "June", and not Notes, Empty and July.' in dataset.notes
     path = save_workbook(tmp_path / "two.xlsx", sheets)
-    assert '"June", "July". Choose one with --sheet' in refusal(path)
+    assert '"June" and "July". Choose one with --sheet' in refusal(path)
     assert len(load(path, sheet="july").X) == 6
     assert 'Did you mean "July"?' in refusal(path, sheet="Jully")
     assert 'sheet "Empty" has no rows of numbers' in refusal(path, sheet="Empty")
@@ -135,7 +135,7 @@ def test_variables_under_the_names_of_scikit_learn(tmp_path, refusal):
     np.save(tmp_path / "a.npy", X)
     assert load(tmp_path / "a.npy", label=y, group=groups).fingerprint == dataset.fingerprint
     np.savez(path, raw=X, smooth=X + 1, y=y)
-    assert "raw (4, 3), smooth (4, 3). Choose one with --sheet" in refusal(path)
+    assert "raw (4, 3) and smooth (4, 3). Choose one with --sheet" in refusal(path)
     assert load(path, sheet="smooth").X[0, 0] == 1
 
 
@@ -162,7 +162,7 @@ def test_matlab_7_3(tmp_path, refusal, monkeypatch):
     with path.open("r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
     assert load(path).fingerprint == load(X, label=y[0]).fingerprint
-    monkeypatch.setattr(table, "MAX_CELLS", 15)
+    monkeypatch.setattr(limits, "MAX_CELLS", 15)
     assert "limit of 15 cells" in refusal(path)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from leafboard.audit.identical import first_copies
 from leafboard.audit.near import near_copies
 from leafboard.audit.photographs import match_photos
-from leafboard_classifiers.arrays import Ints
+from leafboard_classifiers import Ints
 from leafboard_datasets import Dataset
 
 

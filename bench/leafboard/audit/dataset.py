@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from leafboard.audit.precautions import RUNS, Precautions
-from leafboard_classifiers.arrays import Ints, Labels
-from leafboard_classifiers.screening import FAULTS
+from leafboard.audit.ruined_scans import FAULTS
+from leafboard_classifiers import Ints, Labels
 
 
 def audited(care: Precautions) -> dict[str, Any]:

@@ -7,8 +7,7 @@ import numpy as np
 from sklearn.linear_model import RidgeClassifier
 from sklearn.preprocessing import StandardScaler
 
-from leafboard_classifiers.arrays import Floats, Ints, Mask
-from leafboard_classifiers.splits import inner_folds
+from leafboard_classifiers import Floats, Ints, Mask, inner_folds
 
 _FOLDS = 5
 _MOST_ROWS = 3000

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from leafboard.audit.identical import joined
-from leafboard_classifiers.arrays import Floats, Ints
+from leafboard_classifiers import Floats, Ints
 from leafboard_datasets import Photo
 
 _PARTNERS = 3

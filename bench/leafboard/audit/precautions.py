@@ -7,8 +7,8 @@ import numpy as np
 
 from leafboard.audit.copies import Copies
 from leafboard.audit.identical import joined, units
-from leafboard_classifiers.arrays import Ints, Labels
-from leafboard_classifiers.screening import scan_faults
+from leafboard.audit.ruined_scans import scan_faults
+from leafboard_classifiers import Ints, Labels
 from leafboard_datasets import Dataset, consecutive_runs
 
 RUNS = "runs of consecutive samples"
@@ -96,12 +96,6 @@ class Precautions:
         if self.dataset.axis is None:
             return np.zeros(len(X), dtype=int)
         return scan_faults(X, np.zeros(len(X)) if labels is None else labels)
-
-    @cached_property
-    def any_taken(self) -> bool:
-        """Whether the safeguards make a difference to these samples."""
-        joins = self.by_runs or not np.array_equal(self.units, self._without)
-        return joins or (self.screens and bool(self.faults.any()))
 
     @cached_property
     def _without(self) -> Ints:

@@ -2,7 +2,7 @@
 
 import typer
 
-from leafboard.cli import cache, gate, look, model, report, run
+from leafboard.cli import gate, look, model, run
 
 app = typer.Typer(
     help="Compare classifier families on labelled spectra and leaf photographs.\n\n"
@@ -18,7 +18,7 @@ app.command("inspect")(look.inspect)
 app.command("list")(look.list_all)
 app.command("fit")(model.fit)
 app.command("predict")(model.predict)
-app.command("report")(report.report)
+app.command("report")(run.report)
 app.command("baseline")(gate.baseline)
 app.command("check")(gate.check)
-app.command("cache")(cache.cache)
+app.command("cache")(look.cache)

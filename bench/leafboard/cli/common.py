@@ -1,12 +1,26 @@
-"""What the commands share: options, and the exit code for bad input."""
+"""What the commands share: flags made from the declared options, and exit codes."""
 
+import inspect
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar, cast
 
 import typer
+
+from leafboard.cli.parsing import parse_merges, parse_settings
+from leafboard.core.errors import TrainingError
+from leafboard_datasets import LeafboardError, Option, declared
+
+F = TypeVar("F", bound=Callable[..., None])
+Texts = list[str] | None
+Data = Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder or a built-in name.")]
+_PARSERS: dict[str, Callable[[list[str]], Any]] = {
+    "models": ",".join,
+    "settings": parse_settings,
+    "merge": parse_merges,
+}
 
 
 def option(metavar: str, help: str, *names: str) -> Any:
@@ -14,71 +28,57 @@ def option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
-Texts = list[str] | None
-Data = Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder or a built-in name.")]
-Label = Annotated[str | None, option("COL", 'The column of classes. Default: "label".', "--label")]
-Group = Annotated[
-    str | None,
-    option(
-        "COL,COL",
-        'The plant, leaf or field, which no split may cut; or "none". Default: as the data shows.',
-        "--group",
-    ),
-]
-Split = Annotated[
-    str | None, option("COL", 'A column of train and test, or of folds; or "none".', "--split")
-]
-Bands = Annotated[str | None, option("FIRST:LAST", "The first and last band columns.", "--bands")]
-Classes = Annotated[str | None, option("A,B", "Keep only these classes.", "--classes")]
-Sheet = Annotated[str | None, option("NAME", "The sheet or array of the spectra.", "--sheet")]
-Mask = Annotated[Path | None, option("FILE", "A cube's label mask.", "--mask")]
-White = Annotated[Path | None, option("FILE", "A cube's white reference.", "--white")]
-Dark = Annotated[Path | None, option("FILE", "A cube's dark reference.", "--dark")]
-Patch = Annotated[int | None, option("N", "Average a cube over N x N pixels.", "--patch")]
-Vegetation = Annotated[
-    float | None, option("NDVI", "Keep a cube's pixels from this NDVI up.", "--vegetation")
-]
-NoSafeguards = Annotated[
-    bool,
-    typer.Option(
-        "--no-safeguards",
-        help="Go by the columns' names alone: look for no groups, and train on ruined scans.",
-    ),
-]
-Backbones = Annotated[
-    str | None,
-    option("NAME[:SIZE]", "For photographs: the pretrained network. A,B compares.", "--backbone"),
-]
-Weights = Annotated[Path | None, option("FILE", "That network's weights, offline.", "--weights")]
-Jobs = Annotated[
-    int | None, option("N", "Workers. Default: one a core, as memory allows.", "--jobs")
-]
-Timeout = Annotated[float | None, option("SECONDS", "Stop any trial after this.", "--timeout")]
+def command(options: type | None = None, grids: bool = False) -> Callable[[F], F]:
+    """Make a command. Its `**flags` are those of these declared options that the user gave.
+
+    Bad input, or a file that cannot be used, ends it with exit code 2.
+    """
+
+    def decorate(function: F) -> F:
+        @wraps(function)
+        def guarded(**given: Any) -> None:
+            # As with `python -m`, module:Class may name a module in the working directory.
+            sys.path.append(str(Path.cwd()))
+            try:
+                flags = {name: given.pop(name) for name in hints}
+                flags |= {n: parse(flags[n]) for n, parse in _PARSERS.items() if flags.get(n)}
+                function(**given, **{n: value for n, value in flags.items() if value is not None})
+            except LeafboardError as error:
+                _exit(str(error), 1 if isinstance(error, TrainingError) else 2)
+            except BrokenPipeError:
+                raise
+            except OSError as error:
+                _exit(": ".join(filter(None, [error.filename, error.strerror])) or str(error), 2)
+
+        shown = declared(options).items() if options else ()
+        hints = {name: _flag(name, o, grids) for name, o in shown if o.metavar is not None}
+        own = [p for p in inspect.signature(function).parameters.values() if p.name != "flags"]
+        kind = inspect.Parameter.KEYWORD_ONLY
+        own += [inspect.Parameter(n, kind, default=None, annotation=h) for n, h in hints.items()]
+        vars(guarded)["__signature__"] = inspect.Signature(own)
+        guarded.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+        return cast(F, guarded)
+
+    return decorate
 
 
-def switched_off(flags: dict[str, Any]) -> dict[str, Any]:
-    """The flags, with each --no-X as X: False where it was given, and otherwise None."""
-    switches = {name[3:]: False if on else None for name, on in flags.items() if name[:3] == "no_"}
-    return {name: value for name, value in flags.items() if name[:3] != "no_"} | switches
+def _flag(name: str, own: Option, grids: bool) -> Any:
+    """The annotation from which Typer makes an option's flag."""
+    flag, metavar, text = own.flag or f"--{name.replace('_', '-')}", str(own.metavar), own.help
+    if not metavar:
+        text += f" Default: {'on' if own.default else 'off'}."
+        switch = typer.Option(f"{flag}/--no-{flag[2:]}", help=text, show_default=False)
+        return Annotated[bool | None, switch]
+    if grids and name == "settings":
+        text += " [A,B] tries each value."
+    elif grids and own.per_candidate:
+        text += " A,B compares." if own.commas else " Repeat it to compare."
+    plain = own.type if own.type in (int | None, float | None) else str | None
+    return Annotated[Texts if own.repeats else plain, option(metavar, text, flag)]
 
 
-@contextmanager
-def command() -> Iterator[None]:
-    """Run a command's body. Bad input, or a file that cannot be used, ends it with exit code 2."""
-    from leafboard.errors import StudyError
-    from leafboard.report.terminal import say
-    from leafboard_classifiers import ModelError
-    from leafboard_datasets import DataError
+def _exit(message: str, code: int) -> None:
+    from leafboard.console.terminal import say
 
-    # As with `python -m`, module:Class may name a module in the working directory.
-    sys.path.append(str(Path.cwd()))
-    try:
-        yield
-    except (DataError, ModelError, StudyError) as error:
-        say(str(error), style="red")
-        raise typer.Exit(2) from None
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        say(": ".join(filter(None, [error.filename, error.strerror])) or str(error), style="red")
-        raise typer.Exit(2) from None
+    say(message, style="red")
+    raise typer.Exit(code) from None

@@ -1,11 +1,12 @@
 """`leafboard baseline` and `leafboard check`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from leafboard.cli.common import Jobs, Timeout, command, option
+from leafboard.cli.common import command, option
+from leafboard.core.options import WorkerOptions
 
 if TYPE_CHECKING:
     from leafboard.gate.baseline import Baseline
@@ -20,6 +21,7 @@ Tolerance = Annotated[
 ]
 
 
+@command(WorkerOptions)
 def baseline(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The results of `leafboard run`.")],
     out: Annotated[Path, option("FILE", "The baseline to write.")],
@@ -27,23 +29,22 @@ def baseline(
         int, typer.Option(min=3, metavar="N", help="Runs of each model that depends on the seed.")
     ] = 20,
     tolerance: Tolerance = None,
-    jobs: Jobs = None,
-    timeout: Timeout = None,
+    **flags: Any,
 ) -> None:
     """Record a run's accuracy, for `leafboard check` to hold."""
-    with command():
-        from leafboard.gate.baseline import Baseline
-        from leafboard.gate.check import as_fraction
-        from leafboard.gate.hold import from_run
-        from leafboard.store.ownership import is_vacant
-        from leafboard.study import Options
+    from leafboard.core.study import Options
+    from leafboard.gate.baseline import Baseline
+    from leafboard.gate.check import as_fraction
+    from leafboard.gate.hold import from_run
+    from leafboard.store.ownership import is_vacant
 
-        if not is_vacant(out := out.expanduser()):
-            Baseline.read(out)  # Only a baseline may be replaced.
-        options = Options.of(jobs=jobs, timeout=timeout)
-        _save(from_run(folder, seeds, as_fraction(tolerance), options), out)
+    if not is_vacant(out := out.expanduser()):
+        Baseline.read(out)  # Only a baseline may be replaced.
+    options = Options.of(**flags)
+    _save(from_run(folder, seeds, as_fraction(tolerance), options), out)
 
 
+@command(WorkerOptions)
 def check(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="From `leafboard baseline`.")],
     seed: Annotated[
@@ -52,48 +53,45 @@ def check(
     ] = None,
     tolerance: Tolerance = None,
     accept: Annotated[
-        bool, typer.Option("--accept", help="Do not check: hold today's figures from now on.")
+        bool, typer.Option("--accept", help="Do not check: hold today's scores from now on.")
     ] = False,
     junit: Annotated[Path | None, option("FILE", "Also write JUnit XML.")] = None,
     markdown: Annotated[Path | None, option("FILE", "Also write a Markdown summary.")] = None,
-    jobs: Jobs = None,
-    timeout: Timeout = None,
+    **flags: Any,
 ) -> None:
     """Train a baseline's study again, and compare its accuracy.
 
     Exits with 1 on a regression, or a model that failed or vanished; with 2 if the data changed.
     """
-    with command():
-        from leafboard.gate import check as checking
-        from leafboard.gate import formats
-        from leafboard.gate.baseline import Baseline
-        from leafboard.gate.hold import renewed
-        from leafboard.gate.reports import Reports
-        from leafboard.report.terminal import console
-        from leafboard.study import Options
+    from leafboard.console.terminal import console
+    from leafboard.core.study import Options
+    from leafboard.gate import check as checking, formats
+    from leafboard.gate.baseline import Baseline
+    from leafboard.gate.hold import renewed
+    from leafboard.gate.reports import Reports
 
-        held, fraction = Baseline.read(file), checking.as_fraction(tolerance)
-        options = Options.of(jobs=jobs, timeout=timeout)
-        if accept:
-            held.tolerance = held.tolerance if fraction is None else fraction
-            held.study |= {} if seed is None else {"seed": seed}
-            _save(renewed(held, options), file.expanduser())
-            return
-        reports = Reports(junit, markdown)
-        try:
-            found = checking.check(held, seed, fraction, options)
-        except ValueError as error:
-            reports.write(str(error))
-            raise
-        reports.write(found)
-        console().print(*formats.terminal_view(found), sep="\n")
+    held, fraction = Baseline.read(file), checking.as_fraction(tolerance)
+    options = Options.of(**flags)
+    if accept:
+        held.tolerance = held.tolerance if fraction is None else fraction
+        held.study |= {} if seed is None else {"seed": seed}
+        _save(renewed(held, options), file.expanduser())
+        return
+    reports = Reports(junit, markdown)
+    try:
+        found = checking.check(held, seed, fraction, options)
+    except ValueError as error:
+        reports.write(str(error))
+        raise
+    reports.write(found)
+    console().print(*formats.terminal_view(found), sep="\n")
     raise typer.Exit(1 if found.failures else 0)
 
 
 def _save(held: "Baseline", path: Path) -> None:
+    from leafboard.console.terminal import console, say
     from leafboard.gate.check import Check, held_rows
     from leafboard.gate.formats import terminal_view
-    from leafboard.report.terminal import console, say
 
     held.write(path)
     say(f"Wrote {path}")

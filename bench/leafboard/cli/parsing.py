@@ -6,7 +6,7 @@ from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
-from leafboard.errors import StudyError
+from leafboard.core.errors import StudyError
 
 _WORDS = {"true": True, "false": False, "none": None, "null": None}
 

@@ -5,12 +5,11 @@ import warnings
 from collections.abc import Generator, Sequence
 from concurrent.futures import CancelledError
 
-from leafboard.errors import StudyError
-from leafboard.execute.task import describe
-from leafboard.plan.trials import Trial
+from leafboard.core.errors import StudyError, describe
+from leafboard.core.record import TOO_SLOW, Record
+from leafboard.core.study import Options
+from leafboard.core.trial import Trial
 from leafboard.store.identity import environment_digest
-from leafboard.store.record import TOO_SLOW, Record
-from leafboard.study import Options
 
 _CONNECT_SECONDS = 10
 
@@ -38,13 +37,13 @@ def run_on_cluster(
         warnings.filterwarnings("ignore", "Sending large graph")
         datasets = {
             name: client.submit(remote.hold, remote.Sealed(samples), pure=False)
-            for name, samples in {t.samples.fingerprint: t.samples for t in trials}.items()
+            for name, samples in {t.samples.name: t.samples for t in trials}.items()
         }
         trial_of = {
             client.submit(
                 remote.run,
                 remote.Sealed(t.task),
-                datasets[t.samples.fingerprint],
+                datasets[t.samples.name],
                 terms,
                 priority=t.cost,
                 pure=False,

@@ -1,15 +1,17 @@
-"""Running trials on this machine's cores."""
+"""Running trials on this machine's cores: the longest first, each worker keeping to one model."""
 
-from collections.abc import Generator, Sequence
+import threading
+from collections import Counter, deque
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import SimpleQueue
 
-from leafboard.execute.agenda import Agenda
-from leafboard.execute.capacity import default_jobs
+from leafboard.core.record import TOO_SLOW, Record
+from leafboard.core.study import Options
+from leafboard.core.trial import Trial
+from leafboard.execute.pool import default_jobs
 from leafboard.execute.slot import Slot
-from leafboard.plan.trials import Trial
-from leafboard.store.record import TOO_SLOW, Record
-from leafboard.study import Options
+from leafboard.execute.worker import run_in
 
 
 def run_locally(
@@ -27,7 +29,7 @@ def run_locally(
                 if trial.row in too_slow:
                     record = TOO_SLOW
                 else:
-                    record = slot.run(trial.task, trial.samples, options.timeout)
+                    record = run_in(slot, trial.task, trial.samples, options.timeout)
                 if record.status == "timeout":
                     too_slow.add(trial.row)
                 ended.put((trial, record))
@@ -44,3 +46,32 @@ def run_locally(
         finally:
             for slot in slots:
                 slot.close()
+
+
+class Agenda:
+    """Hands trials to any number of threads."""
+
+    def __init__(self, trials: Sequence[Trial]) -> None:
+        self._waiting: dict[tuple[str, str], deque[Trial]] = {}
+        for trial in trials:
+            self._waiting.setdefault(trial.row, deque()).append(trial)
+        self._workers = Counter[tuple[str, str]]()
+        self._lock = threading.Lock()
+
+    def for_one_worker(self) -> Iterator[Trial]:
+        """Trials of one leaderboard row while it has any, then of the row that most needs help."""
+        row = ("", "")
+        while True:
+            with self._lock:
+                if not self._waiting:
+                    return
+                if row not in self._waiting:
+                    row = max(self._waiting, key=self._work_for_each)
+                    self._workers[row] += 1
+                trial = self._waiting[row].popleft()
+                if not self._waiting[row]:
+                    del self._waiting[row]
+            yield trial
+
+    def _work_for_each(self, row: tuple[str, str]) -> float:
+        return len(self._waiting[row]) * self._waiting[row][0].cost / (1 + self._workers[row])

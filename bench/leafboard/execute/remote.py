@@ -11,10 +11,11 @@ from typing import Generic, NamedTuple, TypeVar
 
 from distributed import get_worker
 
+from leafboard.core.record import Record
+from leafboard.core.trial import Samples, Task
 from leafboard.execute.slot import Slot
-from leafboard.execute.task import Samples, Task
+from leafboard.execute.worker import run_in
 from leafboard.store.identity import environment_digest, library_versions
-from leafboard.store.record import Record
 
 _IDLE_SECONDS = 5
 _thread = threading.local()
@@ -55,7 +56,7 @@ def run(task: Sealed[Task], samples: Sealed[Samples], terms: Terms) -> Record:
         multiprocessing.current_process().daemon = False
         lease = _thread.lease = _Lease(terms)
     try:
-        return lease.slot.run(task.value, samples.value, terms.timeout)
+        return run_in(lease.slot, task.value, samples.value, terms.timeout)
     finally:
         lease.release()
 

@@ -5,17 +5,14 @@ import re
 import threading
 import uuid
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from loky import BrokenProcessPool, ProcessPoolExecutor
 from loky.backend.context import LokyContext
 
-from leafboard.execute import worker
-from leafboard.execute.descendants import MARK, kill_descendants
-from leafboard.execute.task import Samples, Task
+from leafboard.core.record import Record
+from leafboard.execute.lifetime import MARK, kill_descendants, start
 from leafboard.store.cache import compiled_folder
-from leafboard.store.record import Record
 
 _THREAD_LIMITS = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"),
@@ -32,7 +29,11 @@ WORKER_ENVIRONMENT = {
 
 
 class Slot:
-    """Runs one task at a time in its own process, which starts on first use."""
+    """Runs one call at a time in its own process, which starts on first use.
+
+    Attributes:
+        holds: The name of the samples that the process has been sent.
+    """
 
     def __init__(self, cache_compiled: bool) -> None:
         self._environment = WORKER_ENVIRONMENT | {MARK: uuid.uuid4().hex}
@@ -42,21 +43,7 @@ class Slot:
         self._lock = threading.Lock()
         self._executor: ProcessPoolExecutor | None = None
         self._closed = False
-        self._holds: str | None = None
-
-    def run(self, task: Task, samples: Samples, timeout: float | None) -> Record:
-        """The task's record, whatever becomes of the process. The clock starts after imports."""
-        new_samples = None if self._holds == samples.fingerprint else samples
-        self._holds = samples.fingerprint
-        failure: Record | None = self._attempt(worker.prepare, task, new_samples)
-        record: Record = failure or self._attempt(worker.run, task, timeout=timeout)
-        if record.status != "ok" or not task.explain:
-            return record
-        # A call of its own, so that it cannot cost the trial its result, its time or its memory.
-        found = self._attempt(worker.explain, task, timeout=timeout)
-        if isinstance(found, Record):
-            return replace(record, notes=[*record.notes, f"not explained: {found.notes[0]}"])
-        return replace(record, explanation=found)
+        self.holds: str | None = None
 
     def close(self) -> None:
         """Stop the process for good, even in mid-task."""
@@ -75,14 +62,14 @@ class Slot:
                     1,
                     # By name, "loky" could mean the copy of it inside joblib.
                     context=LokyContext(),
-                    initializer=worker.start,
+                    initializer=start,
                     initargs=(os.getpid(),),
                     env=self._environment,
                 )
             future = self._executor.submit(function, *arguments)
         return future.result(timeout)
 
-    def _attempt(
+    def attempt(
         self, function: Callable[..., Any], *arguments: Any, timeout: float | None = None
     ) -> Any:
         """What the function returns, or a record of why it did not."""
@@ -100,7 +87,7 @@ class Slot:
             if self._executor is not None:
                 kill_descendants(self._environment[MARK])
                 self._executor.shutdown(kill_workers=True)
-            self._executor = self._holds = None
+            self._executor = self.holds = None
 
 
 def crash_note(error: BrokenProcessPool) -> str:

@@ -1,49 +1,48 @@
-"""The inside of a worker process."""
+"""A trial in a worker process: what the parent asks, and what the worker does."""
 
-import os
-import signal
-import threading
-import time
 import traceback
+import warnings
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import replace
-from pathlib import Path
 from typing import ClassVar, TypeVar
 
 import psutil
 
-from leafboard.execute.descendants import MARK, kill_descendants
-from leafboard.execute.task import Samples, Task, describe, perform, unpack
-from leafboard.explain.trial import explanation
-from leafboard.store.record import Arrays, Record
-from leafboard_classifiers.candidate import CandidateModel
-from leafboard_classifiers.sources import Sources, recording
+from leafboard.core.errors import describe
+from leafboard.core.record import Arrays, Record
+from leafboard.core.trial import Samples, Task
+from leafboard.execute.kinds import kind_of
+from leafboard.execute.lifetime import Memory
+from leafboard.execute.slot import Slot
+from leafboard.execute.training import perform, unpack
+from leafboard_classifiers import CandidateModel, Sources, recording
 
-_WATCH_SECONDS = 0.05
 T = TypeVar("T")
 
 
 class _State:
     samples: Samples
     model: CandidateModel
-    peak_bytes = 0
     # Of every task so far, since a module is run only when it is first imported.
     sources: ClassVar[Sources] = {}
 
 
-def start(parent: int) -> None:
-    """Set a new worker up."""
-    # The parent answers Ctrl-C, and its standard output is for tables alone.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.dup2(2, 1)
-    # When memory runs out, Linux should kill a worker, which costs one trial, and not the run.
-    with suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")
-    threading.Thread(target=_watch, args=(psutil.Process(parent),), daemon=True).start()
+def run_in(slot: Slot, task: Task, samples: Samples, timeout: float | None) -> Record:
+    """The task's record, whatever becomes of the process. The clock starts after imports."""
+    new_samples, slot.holds = None if slot.holds == samples.name else samples, samples.name
+    failure: Record | None = slot.attempt(_prepare, task, new_samples)
+    record: Record = failure or slot.attempt(_run, task, timeout=timeout)
+    if record.status != "ok" or not task.explain:
+        return record
+    # A call of its own, so that it cannot cost the trial its result, its time or its memory.
+    found = slot.attempt(_explain, task, timeout=timeout)
+    if isinstance(found, Record):
+        return replace(record, notes=[*record.notes, f"not explained: {found.notes[0]}"])
+    return replace(record, explanation=found)
 
 
-def prepare(task: Task, samples: Samples | None) -> Record | None:
+def _prepare(task: Task, samples: Samples | None) -> Record | None:
     """Take new samples, if any, and do the task's imports. Returns a record only on failure."""
     if samples is not None:
         _State.samples = samples
@@ -54,18 +53,23 @@ def prepare(task: Task, samples: Samples | None) -> Record | None:
     return None
 
 
-def run(task: Task) -> Record:
+def _run(task: Task) -> Record:
     """Perform a prepared task."""
-    _State.peak_bytes = 0
+    Memory.peak = 0
     record = _guarded(task, lambda: perform(_State.model, task, _State.samples))
-    peak = max(_State.peak_bytes, psutil.Process().memory_info().rss)
+    peak = max(Memory.peak, psutil.Process().memory_info().rss)
     sources = _State.sources if task.plug_in else {}
     return replace(record, peak_mb=round(peak / 2**20, 1), sources=sources)
 
 
-def explain(task: Task) -> Arrays | Record:
+def _explain(task: Task) -> Arrays | Record:
     """What the model of the task just performed looked at, or a record of the failure."""
-    return _guarded(task, lambda: explanation(_State.model, task, _State.samples))
+    model = _State.model
+    # Whatever the model has to warn of, its trial has recorded.
+    with warnings.catch_warnings(action="ignore"):
+        return _guarded(
+            task, lambda: kind_of(model.backbone).explained(model, task, _State.samples)
+        )
 
 
 def _guarded(task: Task, work: Callable[[], T]) -> T | Record:
@@ -76,16 +80,3 @@ def _guarded(task: Task, work: Callable[[], T]) -> T | Record:
         return Record(
             "failed", [describe(error)], diagnostics={"traceback": traceback.format_exc()}
         )
-
-
-def _watch(parent: psutil.Process) -> None:
-    """Sample this process's memory, and end it, with its children, when the parent is gone."""
-    me = psutil.Process()
-    try:
-        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
-            _State.peak_bytes = max(_State.peak_bytes, me.memory_info().rss)
-            time.sleep(_WATCH_SECONDS)
-    finally:
-        kill_descendants(os.environ[MARK])
-        for process in (*me.children(recursive=True), me):
-            process.kill()

@@ -6,21 +6,21 @@ import re
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
-from leafboard.errors import StudyError
+from leafboard.core.errors import StudyError
+from leafboard.core.metrics import METRIC_NAMES, MetricName
+from leafboard.core.options import PATHS, TRAINING, StudyOptions
 from leafboard.gate.tolerance import detectable
-from leafboard.report.verdict import METRIC_NAMES
 from leafboard.store.files import replacing
-from leafboard.study import Metric, Study
-from leafboard_classifiers.plug_in_file import with_file_moved
-from leafboard_datasets import BUILT_IN
+from leafboard_classifiers import with_file_moved
+from leafboard_datasets import BUILT_IN, declared
 
 FORMAT_VERSION = 2
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, serialize_by_alias=True)
 
 
 class HeldDataset(_Part):
@@ -36,25 +36,23 @@ class HeldDataset(_Part):
     folds: list[str] | None
 
 
-class HeldModel(_Part):
-    """What `--models` calls a candidate, what `--set` changed (as literals), and its treatment."""
-
-    model: str
-    settings: dict[str, str]
-    preprocess: str
-    augment: int = Field(ge=0)
-    validation: float
-    train_size: float | None
-    backbone: str | None = Field(None, exclude_if=lambda name: name is None)
+_training: dict[str, Any] = {
+    name: (declared(StudyOptions)[name].stored or str, default)
+    for name, default in TRAINING.items()
+}
+HeldCandidate: Any = create_model(
+    "HeldCandidate", __base__=_Part, model=str, settings=dict[str, str], **_training
+)
+"""What `--models` calls a candidate, what `--set` changed (as literals), and its options."""
 
 
-class Figure(_Part):
+class HeldScore(_Part):
     """A candidate's CCR, ranking metric, or recall of one class: its mean and spread over seeds."""
 
     dataset: str
     candidate: str
     recall_of: str | None
-    metric: Metric = Field("ccr", exclude_if=lambda metric: metric == "ccr")
+    metric: MetricName = Field("ccr", exclude_if=lambda metric: metric == "ccr")
     tests: int = Field(ge=1)
     value: float
     spread: float = Field(ge=0)
@@ -68,8 +66,8 @@ class Figure(_Part):
         return f'recall of "{self.recall_of}"'
 
     @property
-    def key(self) -> tuple[Metric, str | None]:
-        """Tells it from the other figures of its candidate."""
+    def key(self) -> tuple[MetricName, str | None]:
+        """Tells it from the other scores of its candidate."""
         return self.metric, self.recall_of
 
     def detects(self, seeds: int) -> float:
@@ -85,9 +83,9 @@ class Baseline(_Part):
     study: dict[str, Any]
     seeds: int = Field(ge=2)
     tolerance: float | None = Field(ge=0, le=1)
-    models: dict[str, HeldModel] = Field(min_length=1)
+    models: dict[str, HeldCandidate] = Field(min_length=1)
     datasets: dict[str, HeldDataset] = Field(min_length=1)
-    figures: list[Figure]
+    scores: list[HeldScore] = Field(alias="figures")
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -105,15 +103,15 @@ class Baseline(_Part):
             ) from None
         except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError) as error:
             raise StudyError(f"{path} is not a file from `leafboard baseline`: {error}.") from None
-        if not baseline.figures:
-            raise StudyError(f"{path} holds no figures, so it would pass anything.")
+        if not baseline.scores:
+            raise StudyError(f"{path} holds no scores, so it would pass anything.")
         if baseline.format_version < 2:
-            # Its figures were measured without them.
+            # Its scores were measured without them.
             baseline.study["safeguards"], baseline.format_version = False, FORMAT_VERSION
         return baseline.moved(path.parent, Path())
 
     def write(self, path: Path) -> None:
-        """Save it, with each figure on a line of its own for review."""
+        """Save it, with each score on a line of its own for review."""
         text = self.moved(Path(), path.parent).model_dump_json(indent=2)
         text = re.sub(r'\{\n *"dataset".*?\n *\}', _one_line, text, flags=re.DOTALL)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -129,7 +127,7 @@ class Baseline(_Part):
             return f"./{moved}" if moved in BUILT_IN else moved
 
         copy = self.model_copy(deep=True)
-        copy.study |= {name: move(self.study[name]) for name in Study.PATHS if name in self.study}
+        copy.study |= {name: move(self.study[name]) for name in PATHS if name in self.study}
         for dataset in copy.datasets.values():
             dataset.source = dataset.source if dataset.source in BUILT_IN else move(dataset.source)
         for held in copy.models.values():

@@ -6,63 +6,64 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from leafboard.errors import StudyError
-from leafboard.gate.baseline import Baseline, Figure
+from leafboard.console.numbers import shown
+from leafboard.core.errors import StudyError
+from leafboard.core.metrics import LOWER_IS_BETTER
+from leafboard.core.study import Options
+from leafboard.gate.baseline import Baseline, HeldScore
 from leafboard.gate.measure import measured
 from leafboard.gate.replay import candidate_of, datasets_of, replay, study_of
-from leafboard.report.verdict import shown
-from leafboard.study import LOWER_IS_BETTER, Options
 from leafboard_classifiers import ModelError
 
-# Stored figures are rounded to six places.
+# Stored scores are rounded to six places.
 _ROUNDING = 2e-6
 
 
 class Movement(NamedTuple):
-    """A held figure, and its value now."""
+    """A held score, and its value now."""
 
-    figure: Figure
+    score: HeldScore
     now: float
 
     @property
     def change(self) -> float:
         """Up is positive."""
-        change = self.now - self.figure.value
+        change = self.now - self.score.value
         return 0 if abs(change) <= _ROUNDING else change
 
     @property
     def beyond_tolerance(self) -> bool:
         """Whether it moved, either way, by more than the seed explains."""
-        return not abs(self.change) <= self.figure.tolerance + _ROUNDING
+        return not abs(self.change) <= self.score.tolerance + _ROUNDING
 
     @property
     def worse(self) -> bool:
         """Whether it moved the wrong way, or no longer exists."""
-        return not self.change * (-1 if self.figure.metric in LOWER_IS_BETTER else 1) >= 0
+        return not self.change * (-1 if self.score.metric in LOWER_IS_BETTER else 1) >= 0
 
     def __str__(self) -> str:
-        figure = self.figure
-        then, now = (shown(figure.metric, value, "%") for value in (figure.value, self.now))
+        score = self.score
+        then, now = (shown(score.metric, value, "%") for value in (score.value, self.now))
         if not now:
-            return f"{figure.name} was {then}, and can no longer be worked out"
+            return f"{score.name} was {then}, and can no longer be worked out"
         return (
-            f"{figure.name} {'fell' if self.change < 0 else 'rose'} from {then} to {now}, beyond "
-            f"the tolerance of {shown(figure.metric, figure.tolerance, ' points')}"
+            f"{score.name} {'fell' if self.change < 0 else 'rose'} from {then} to {now}, beyond "
+            f"the tolerance of {shown(score.metric, score.tolerance, ' points')}"
         )
 
 
 @dataclass
 class Row:
-    """One candidate on one dataset: its held figures (CCR first), and what became of them."""
+    """One candidate on one dataset: its held scores (CCR first), and what became of them."""
 
-    figures: list[Figure]
+    scores: list[HeldScore]
     movements: list[Movement] = field(default_factory=list)
     problem: str = ""
 
     @property
     def name(self) -> str:
         """The candidate and its dataset."""
-        return f"{self.figures[0].candidate} on {self.figures[0].dataset}"
+        return f"{self.scores[0].candidate} on {self.scores[0].dataset}"
 
     @property
     def failures(self) -> list[str]:
@@ -85,11 +86,11 @@ class Check:
 
 
 def held_rows(baseline: Baseline, tolerance: float | None = None) -> dict[tuple[str, str], Row]:
-    """The baseline's figures by dataset and candidate, perhaps with another tolerance."""
+    """The baseline's scores by dataset and candidate, perhaps with another tolerance."""
     rows: dict[tuple[str, str], Row] = {}
-    for figure in baseline.figures:
-        changed = figure.model_copy(update={} if tolerance is None else {"tolerance": tolerance})
-        rows.setdefault((figure.dataset, figure.candidate), Row([])).figures.append(changed)
+    for score in baseline.scores:
+        changed = score.model_copy(update={} if tolerance is None else {"tolerance": tolerance})
+        rows.setdefault((score.dataset, score.candidate), Row([])).scores.append(changed)
     return rows
 
 
@@ -105,13 +106,13 @@ def check(baseline: Baseline, seed: int | None, tolerance: float | None, options
             row.problem = f"vanished: {str(error).rstrip('.')}"
         except KeyError as error:
             raise StudyError(
-                f"The baseline has figures for {error}, but does not list it."
+                f"The baseline has scores for {error}, but does not list it."
             ) from None
     for outcome in replay(baseline, wanted, options):
         row = rows[outcome.truth.name, outcome.name]
         if outcome.status == "ok":
             now = measured(outcome, study_of(baseline).rank_by)
-            row.movements = [Movement(f, now.get(f.key, [math.nan])[0]) for f in row.figures]
+            row.movements = [Movement(f, now.get(f.key, [math.nan])[0]) for f in row.scores]
         else:
             row.problem = f"{outcome.status}: {'; '.join(outcome.notes)}"
     return Check(list(rows.values()), baseline.seeds)

@@ -7,15 +7,15 @@ from xml.etree import ElementTree
 from rich.console import RenderableType
 from rich.text import Text
 
+from leafboard.console.numbers import percent, shown
+from leafboard.console.terminal import harmless, table
+from leafboard.core.metrics import LOWER_IS_BETTER
 from leafboard.gate.check import Check
-from leafboard.report.terminal import harmless, percent, table
-from leafboard.report.verdict import shown
-from leafboard.study import LOWER_IS_BETTER
-from leafboard_datasets.names import counted
+from leafboard_datasets import counted
 
 _LEGEND = (
-    "Figures are CCR in percent, unless a row names another metric. Detects is the smallest drop, "
-    "in points, that is caught reliably: in that figure, and in any one class's recall."
+    "Scores are CCR in percent, unless a row names another metric. Detects is the smallest drop, "
+    "in points, that is caught reliably: in that score, and in any one class's recall."
 )
 _HEADERS = ("Dataset", "Candidate", "Held", "Now", "Change", "Tolerance", "Detects", "In a class")
 
@@ -58,7 +58,7 @@ def junit(check: Check | str) -> str:
         ElementTree.SubElement(case, "error", message=check)
     else:
         for row in check.rows:
-            names = {"classname": row.figures[0].dataset, "name": row.figures[0].candidate}
+            names = {"classname": row.scores[0].dataset, "name": row.scores[0].candidate}
             case = ElementTree.SubElement(suite, "testcase", names)
             if row.failures:
                 failure = ElementTree.SubElement(case, "failure", message=row.failures[0])
@@ -74,25 +74,25 @@ def junit(check: Check | str) -> str:
 def _lines(check: Check) -> Iterator[list[str]]:
     """The cells for each candidate's CCR, and below them any for the metric that ranked it."""
     for row in check.rows:
-        classes = [figure for figure in row.figures if figure.recall_of is not None]
-        in_a_class = max((figure.detects(check.seeds) for figure in classes), default=2)
-        for index, figure in enumerate(row.figures):
-            if figure.recall_of is not None:
+        classes = [score for score in row.scores if score.recall_of is not None]
+        in_a_class = max((score.detects(check.seeds) for score in classes), default=2)
+        for index, score in enumerate(row.scores):
+            if score.recall_of is not None:
                 continue
             now = [row.problem.partition(":")[0], ""]
             if row.movements:
                 _, value = moved = row.movements[index]
-                change = shown(figure.metric, moved.change)
-                now = [shown(figure.metric, value), "+" * (moved.change >= 0) + change]
-            detects = figure.detects(check.seeds)
-            unseen = detects > figure.value and figure.metric not in LOWER_IS_BETTER
+                change = shown(score.metric, moved.change)
+                now = [shown(score.metric, value), "+" * (moved.change >= 0) + change]
+            detects = score.detects(check.seeds)
+            unseen = detects > score.value and score.metric not in LOWER_IS_BETTER
             yield [
-                figure.dataset,
-                figure.candidate + f", {figure.name}" * bool(index),
-                shown(figure.metric, figure.value),
+                score.dataset,
+                score.candidate + f", {score.name}" * bool(index),
+                shown(score.metric, score.value),
                 *now,
-                shown(figure.metric, figure.tolerance),
-                "none" if unseen else shown(figure.metric, detects),
+                shown(score.metric, score.tolerance),
+                "none" if unseen else shown(score.metric, detects),
                 "" if index else percent(in_a_class) if in_a_class <= 1 else "none",
             ]
 

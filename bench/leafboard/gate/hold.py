@@ -3,30 +3,21 @@
 from pathlib import Path
 from typing import Any
 
-from leafboard.errors import StudyError
-from leafboard.gate.baseline import FORMAT_VERSION, Baseline, HeldModel
-from leafboard.gate.measure import held_dataset, measured, with_figures
+from leafboard.console.terminal import say
+from leafboard.core.errors import StudyError
+from leafboard.core.options import TRAINING, StudyOptions
+from leafboard.core.run import Run
+from leafboard.core.study import Options
+from leafboard.gate.baseline import FORMAT_VERSION, Baseline, HeldCandidate
+from leafboard.gate.measure import held_dataset, measured, with_scores
 from leafboard.gate.replay import candidate_of, datasets_of
-from leafboard.plan.candidates import Treatment
-from leafboard.report.terminal import say
 from leafboard.score.merged import merged
 from leafboard.score.outcome import Outcome, outcomes
 from leafboard.store.folder import RunFolder
-from leafboard.store.run import Run
-from leafboard.study import Options, Reading
 from leafboard_classifiers import ModelError
-from leafboard_datasets import BUILT_IN
+from leafboard_datasets import BUILT_IN, declared
 
-_STUDY = (
-    *Reading.model_fields,
-    "protocol",
-    "folds",
-    "repeats",
-    "seed",
-    "merge",
-    "weights",
-    "rank_by",
-)
+_STUDY = [name for name in declared(StudyOptions) if name not in ("models", "settings", *TRAINING)]
 
 
 def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options) -> Baseline:
@@ -58,17 +49,17 @@ def from_run(folder: Path, seeds: int, tolerance: float | None, options: Options
         (outcome.truth.name, outcome.name): measured(outcome, "ccr")["ccr", None][0]
         for outcome in first
     }
-    baseline = with_figures(baseline, datasets_of(baseline), list(rows), options)
-    for figure in baseline.figures:
-        then = rows[figure.dataset, figure.candidate]
-        if figure.key == ("ccr", None) and abs(then - figure.value) > figure.tolerance:
-            now = f"but holds {figure.value:.1%} now"
-            say(f"{figure.candidate} scored {then:.1%} in {folder}, {now}.", "yellow")
+    baseline = with_scores(baseline, datasets_of(baseline), list(rows), options)
+    for score in baseline.scores:
+        then = rows[score.dataset, score.candidate]
+        if score.key == ("ccr", None) and abs(then - score.value) > score.tolerance:
+            now = f"but holds {score.value:.1%} now"
+            say(f"{score.candidate} scored {then:.1%} in {folder}, {now}.", "yellow")
     return baseline
 
 
 def renewed(baseline: Baseline, options: Options) -> Baseline:
-    """The same study with today's figures. Changed data gets new folds; vanished models go."""
+    """The same study with today's scores. Changed data gets new folds; vanished models go."""
     models = {}
     for name, model in baseline.models.items():
         try:
@@ -78,18 +69,16 @@ def renewed(baseline: Baseline, options: Options) -> Baseline:
             say(f"Left out {name}: {error}", "yellow")
     if not models:
         raise StudyError("Every model has vanished, so there is no accuracy to hold.")
-    rows = dict.fromkeys(
-        (f.dataset, f.candidate) for f in baseline.figures if f.candidate in models
-    )
+    rows = dict.fromkeys((f.dataset, f.candidate) for f in baseline.scores if f.candidate in models)
     datasets = datasets_of(baseline, may_change=True)
-    return with_figures(
+    return with_scores(
         baseline.model_copy(update={"models": models}), datasets, list(rows), options
     )
 
 
-def _held_model(row: dict[str, Any]) -> HeldModel:
-    treatment: dict[str, Any] = {field: row.get(field) for field in Treatment._fields}
-    return HeldModel(model=row["source"], settings=row["set"], **treatment)
+def _held_model(row: dict[str, Any]) -> HeldCandidate:
+    training = {name: row[name] for name in TRAINING if name in row}
+    return HeldCandidate(model=row["source"], settings=row["set"], **training)
 
 
 def _refuse_objects(run: Run, held: list[Outcome]) -> None:

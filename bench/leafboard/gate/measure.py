@@ -1,65 +1,66 @@
-"""Measuring the figures of a baseline, over as many seeds as each candidate needs."""
+"""Measuring the scores of a baseline, over as many seeds as each candidate needs."""
 
 import numpy as np
 
 from leafboard.audit.precautions import RUNS
-from leafboard.errors import StudyError
-from leafboard.gate.baseline import Baseline, Figure, HeldDataset
+from leafboard.core.errors import StudyError
+from leafboard.core.metrics import LOWER_IS_BETTER, MetricName
+from leafboard.core.run import Truth
+from leafboard.core.study import Options
+from leafboard.core.trial import Candidate
+from leafboard.gate.baseline import Baseline, HeldDataset, HeldScore
 from leafboard.gate.replay import candidate_of, replay, study_of, written_folds
 from leafboard.gate.tolerance import spreads, tolerances
-from leafboard.plan.candidates import Candidate
-from leafboard.plan.trials import SplitDataset
+from leafboard.plan.planning import SplitDataset
 from leafboard.score.outcome import Outcome
 from leafboard.score.sums import sums_by, values
-from leafboard.store.run import Truth
-from leafboard.study import LOWER_IS_BETTER, Metric, Options
 
 Row = tuple[str, str]
-Key = tuple[Metric, str | None]
+Key = tuple[MetricName, str | None]
 
 
-def measured(outcome: Outcome, metric: Metric) -> dict[Key, tuple[float, int]]:
+def measured(outcome: Outcome, metric: MetricName) -> dict[Key, tuple[float, int]]:
     """The value and the tests of CCR, of the ranking metric, and of each tested class's recall."""
     confusion = outcome.predictions.confusion
-    scores, tests = values(sums_by(outcome.predictions)[0]), confusion.sum(axis=1).tolist()
-    overall: tuple[Metric, ...] = ("ccr", metric)
+    measures, tests = values(sums_by(outcome.predictions)[0]), confusion.sum(axis=1).tolist()
+    overall: tuple[MetricName, ...] = ("ccr", metric)
     found: dict[Key, tuple[float, int]] = {
-        (name, None): (float(scores[name]), sum(tests))
+        (name, None): (float(measures[name]), sum(tests))
         for name in overall
-        if not np.isnan(scores[name])
+        if not np.isnan(measures[name])
     }
     classes = zip(outcome.truth.classes, confusion.diagonal().tolist(), tests, strict=True)
     return found | {("ccr", name): (hits / count, count) for name, hits, count in classes if count}
 
 
-def with_figures(
+def with_scores(
     baseline: Baseline, datasets: list[SplitDataset], rows: list[Row], options: Options
 ) -> Baseline:
-    """The baseline with the figures of these (dataset, candidate) rows, all from today's code."""
+    """The baseline with the scores of these (dataset, candidate) rows, all from today's code."""
     runs, metric = _runs(baseline, datasets, rows, options), study_of(baseline).rank_by
     found = {row: [measured(run, metric) for run in each] for row, each in runs.items()}
     varying = sum(any(seed != each[0] for seed in each) for each in found.values())
-    figures, held = [], dict(baseline.datasets)
+    scores, held = [], dict(baseline.datasets)
     for (dataset, name), each in found.items():
         held[dataset] = held_dataset(runs[dataset, name][0].truth, held[dataset].source)
         keys = [key for key in each[0] if all(key in seed for seed in each)]
-        scores = np.array([[seed[key][0] for key in keys] for seed in each])
+        measures = np.array([[seed[key][0] for key in keys] for seed in each])
         tests = np.array([each[0][key][1] for key in keys])
         overall = sum(of is None for _, of in keys)
         limits = tolerances(
-            scores, tests, varying, overall, keys[overall - 1][0] in LOWER_IS_BETTER
+            measures, tests, varying, overall, keys[overall - 1][0] in LOWER_IS_BETTER
         )
         limits = limits if baseline.tolerance is None else np.full(len(tests), baseline.tolerance)
         numbers = {
-            "value": scores.mean(axis=0),
-            "spread": spreads(scores, overall),
+            "value": measures.mean(axis=0),
+            "spread": spreads(measures, overall),
             "tolerance": limits,
         }
         for index, (kind, of) in enumerate(keys):
             own = {field: round(float(column[index]), 6) for field, column in numbers.items()}
             where = {"dataset": dataset, "candidate": name, "recall_of": of, "metric": kind}
-            figures.append(Figure.model_validate({**where, "tests": int(tests[index]), **own}))
-    return baseline.model_copy(update={"figures": figures, "datasets": held})
+            scores.append(HeldScore.model_validate({**where, "tests": int(tests[index]), **own}))
+    return baseline.model_copy(update={"scores": scores, "datasets": held})
 
 
 def held_dataset(truth: Truth, source: str) -> HeldDataset:

@@ -3,23 +3,24 @@
 import ast
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from leafboard.errors import StudyError
+from leafboard.core.errors import StudyError
+from leafboard.core.options import TRAINING
+from leafboard.core.study import Options, Study
+from leafboard.core.trial import Candidate, Fold
+from leafboard.execute.trials import finished_trials
 from leafboard.gate.baseline import Baseline
-from leafboard.plan.candidates import Candidate, Treatment, make_candidate
-from leafboard.plan.folds import Fold
-from leafboard.plan.models import Model
-from leafboard.plan.trials import SplitDataset, assemble_plan, load_datasets, split_dataset
-from leafboard.runner import finished_trials
+from leafboard.plan.candidates import make_candidate
+from leafboard.plan.manifest import planned_run
+from leafboard.plan.models import Variant
+from leafboard.plan.planning import SplitDataset, assemble_plan, load_datasets, split_dataset
 from leafboard.score.merged import merged
 from leafboard.score.outcome import Outcome, outcomes
-from leafboard.store.run import Run
-from leafboard.study import Options, Study
-from leafboard_classifiers import find
-from leafboard_classifiers.arrays import Ints, Labels
+from leafboard_classifiers import Ints, Labels, find
 
 
 class DataChanged(StudyError):
@@ -28,7 +29,9 @@ class DataChanged(StudyError):
 
 def study_of(baseline: Baseline) -> Study:
     """The study's data and protocol. Its models come from `candidate_of`."""
-    return Study.of(**baseline.study, data=[held.source for held in baseline.datasets.values()])
+    return cast(
+        Study, Study.of(**baseline.study, data=[d.source for d in baseline.datasets.values()])
+    )
 
 
 def datasets_of(baseline: Baseline, may_change: bool = False) -> list[SplitDataset]:
@@ -39,7 +42,7 @@ def datasets_of(baseline: Baseline, may_change: bool = False) -> list[SplitDatas
         if not same and not may_change:
             raise DataChanged(
                 f"The data has changed: {held.source} is not what the accuracy was measured on, so "
-                "nothing was checked.\nRestore it, or hold new figures with --accept."
+                "nothing was checked.\nRestore it, or hold new scores with --accept."
             )
         folds = (
             _read_folds(held.folds, dataset.groups, len(dataset.X)) if same and held.folds else None
@@ -59,8 +62,10 @@ def candidate_of(name: str, baseline: Baseline) -> Candidate:
             "Put it in a class of your own, and name that as file.py:Class."
         ) from None
     entry = replace(find(held.model), name=name).suited(photographs=held.backbone is not None)
-    treatment = Treatment(*(getattr(held, field) for field in Treatment._fields))
-    return make_candidate(Model(entry, held.model, settings), treatment, study_of(baseline).weights)
+    training = {option: getattr(held, option) for option in TRAINING}
+    return make_candidate(
+        Variant(entry, held.model, settings), training, study_of(baseline).weights
+    )
 
 
 def replay(
@@ -77,7 +82,7 @@ def replay(
     trials = [trial for plan in plans for trial in plan.trials]
     options = options.model_copy(update={"cache": False})
     records = {trial.key: record for trial, record in finished_trials(trials, options)}
-    runs = [merged(replace(Run.planned(plan), records=records)) for plan in plans]
+    runs = [merged(replace(planned_run(plan), records=records)) for plan in plans]
     return [outcomes(run, *run.truths.values())[0] for run in runs]
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from leafboard.errors import StudyError
+from leafboard.core.errors import StudyError
 from leafboard.gate import formats
 from leafboard.gate.check import Check
 from leafboard.store.ownership import Exports

@@ -1,9 +1,9 @@
-"""How far a figure may fall before the gate fails, and how far before it is sure to."""
+"""How far a score may fall before the gate fails, and how far before it is sure to."""
 
 import numpy as np
 from scipy import special
 
-from leafboard_classifiers.arrays import Floats, Ints
+from leafboard_classifiers import Floats, Ints
 
 # Far below the 5% that we promise, since a network has more bad seeds than a normal curve allows.
 FALSE_ALARMS = 0.005
@@ -13,7 +13,7 @@ RECALL_FLOOR = 0.02
 
 
 def spreads(runs: Floats, overall: int = 1) -> Floats:
-    """Each figure's standard deviation, from runs (seeds, figures): `overall` ones, then recalls.
+    """Each score's standard deviation, from runs (seeds, scores): `overall` ones, then recalls.
 
     A class that is steady on ten seeds may still collapse on the next, as a whole group changes
     sides. So no class counts as steadier than the model's classes are on average.
@@ -28,11 +28,11 @@ def spreads(runs: Floats, overall: int = 1) -> Floats:
 def tolerances(
     runs: Floats, tests: Ints, varying_models: int, overall: int = 1, lower_is_better: bool = False
 ) -> Floats:
-    """Each figure's tolerance: a one-sided prediction limit for a new seed, or a floor.
+    """Each score's tolerance: a one-sided prediction limit for a new seed, or a floor.
 
     The chance of a false alarm is shared among the models that vary, and within a model half goes
-    to the `overall` figures and half to the classes. `tests` counts each figure's tests, and
-    `lower_is_better` is said of the last overall figure.
+    to the `overall` scores and half to the classes. `tests` counts each score's tests, and
+    `lower_is_better` is said of the last overall score.
     """
     seeds, classes = runs.shape[0], runs.shape[1] - overall
     floors = np.r_[np.full(overall, CCR_FLOOR), np.maximum(RECALL_FLOOR, 1 / tests[overall:])]

@@ -1,39 +1,17 @@
 """The protocols: which rows each trial trains on and is tested on."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from leafboard.errors import StudyError
-from leafboard.study import Protocol, Study
-from leafboard_classifiers.arrays import Floats, Ints, Labels, Mask
-from leafboard_classifiers.splits import deal, group_table
-from leafboard_datasets import Dataset, naturally_sorted
-from leafboard_datasets.names import listed, quoted
+from leafboard.core.errors import StudyError
+from leafboard.core.options import Protocol
+from leafboard.core.study import Study
+from leafboard.core.trial import Fold
+from leafboard_classifiers import Floats, Ints, Labels, Mask, group_table, stratified_group_split
+from leafboard_datasets import Dataset, listed, naturally_sorted, quoted
 
 DEFAULT_FOLDS = 5
 HOLDOUT_SHARES = np.array([0.7, 0.3])
 _ATTEMPTS = 200
-
-
-@dataclass(frozen=True)
-class Fold:
-    """Rows to test, and rows that are meant for validation. The rest train.
-
-    A model that needs no validation trains on those rows too, unless they are `reserved`.
-    """
-
-    repeat: int
-    number: int
-    test: Ints
-    validation: Ints | None = None
-    reserved: bool = False
-
-    def as_bytes(self) -> bytes:
-        """The rows that its dataset's split does not already give."""
-        reserved = self.validation if self.reserved else None
-        rows = self.test if reserved is None else np.r_[self.test, -1, reserved]
-        return rows.astype("<i8").tobytes()
 
 
 def choose_protocol(dataset: Dataset, study: Study) -> Protocol:
@@ -107,7 +85,7 @@ def _draw(
 ) -> list[Mask]:
     # Only groups that mix classes can need a second attempt.
     for _ in range(_ATTEMPTS):
-        part = deal(y, units, shares, rng)
+        part = stratified_group_split(y, units, shares, rng)
         tests = [part == index for index in tested]
         untrained = [name for test in tests for name in _missing(dataset, y[~test])]
         if not untrained and all(test.any() for test in tests):

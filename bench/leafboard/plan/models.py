@@ -5,14 +5,14 @@ from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
-from leafboard.errors import StudyError
+from leafboard.core.errors import StudyError
 from leafboard_classifiers import PRESETS, Entry, create, entries, find
-from leafboard_classifiers.errors import did_you_mean
+from leafboard_datasets import suggestion
 
 Settings = Mapping[str, Mapping[str, Any]]
 
 
-class Model(NamedTuple):
+class Variant(NamedTuple):
     """An entry, the text that named it (None for an object), and the settings to change."""
 
     entry: Entry
@@ -22,7 +22,7 @@ class Model(NamedTuple):
 
 def resolve_models(
     models: Sequence[Any], optional: Settings, layers: Sequence[Settings], photographs: bool
-) -> list[Model]:
+) -> list[Variant]:
     """One model for each name, member of a preset, estimator or (name, estimator) pair.
 
     Settings are keyed by a model's name, by a family, or by "all". The last two reach every model
@@ -42,13 +42,15 @@ def resolve_models(
                     choices[name] = _choices(name, value, defaults.get(name))
                     unused.discard((key, name))
         grid = product(*choices.values())
-        resolved += [Model(entry, source, dict(zip(choices, point, strict=True))) for point in grid]
+        resolved += [
+            Variant(entry, source, dict(zip(choices, point, strict=True))) for point in grid
+        ]
     for key, name in sorted(unused):
         if key == "all" or any(model.entry.family == key for model in asked):
             raise StudyError(f'{key}.{name}: none of those models has "{name}".')
         names = [model.entry.name for model in asked]
         raise StudyError(
-            f'{key}.{name}: "{key}" is not in this run.{did_you_mean(key, names)} '
+            f'{key}.{name}: "{key}" is not in this run.{suggestion(key, names)} '
             f"Its models: {', '.join(names)}."
         )
     return resolved
@@ -65,19 +67,19 @@ def _choices(name: str, value: Any, default: Any) -> list[Any]:
     return value
 
 
-def _named(models: Sequence[Any]) -> Iterator[Model]:
+def _named(models: Sequence[Any]) -> Iterator[Variant]:
     presets = {**PRESETS, "all": tuple(entries())}
     seen: set[str] = set()
     for model in models:
         if isinstance(model, str):
             names = [name for name in presets.get(model, [model]) if name not in seen]
             seen.update(names)
-            yield from (Model(find(name), name, {}) for name in names)
+            yield from (Variant(find(name), name, {}) for name in names)
         elif isinstance(model, Entry):
-            yield Model(model, None, {})
+            yield Variant(model, None, {})
         elif isinstance(model, tuple) and isinstance(model[1], str):
-            yield Model(replace(find(model[1]), name=str(model[0])), model[1], {})
+            yield Variant(replace(find(model[1]), name=str(model[0])), model[1], {})
         elif isinstance(model, tuple):
-            yield Model(Entry(str(model[0]), model[1]), None, {})
+            yield Variant(Entry(str(model[0]), model[1]), None, {})
         else:
-            yield Model(Entry(getattr(model, "__name__", type(model).__name__), model), None, {})
+            yield Variant(Entry(getattr(model, "__name__", type(model).__name__), model), None, {})

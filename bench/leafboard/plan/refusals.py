@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 
-from leafboard.errors import StudyError
-from leafboard.plan.candidates import Candidate
-from leafboard.plan.folds import Fold
-from leafboard.score.merged import merged_names
-from leafboard.study import Study
-from leafboard_classifiers.preprocessing.chain import fit_chain
-from leafboard_classifiers.preprocessing.step import Step
+from leafboard.core.errors import StudyError
+from leafboard.core.study import Study, merged_names
+from leafboard.core.trial import Candidate, Fold
+from leafboard_classifiers import Step, fit_chain
 from leafboard_datasets import Dataset
 
 _ROWS_TO_TRY = 500
@@ -28,7 +25,12 @@ def refuse_unfit(
                 f"--train-size {size:g} is a share of all of {dataset.name}, but its test rows "
                 f"leave only {available:.2f}."
             )
-    chains = {candidate.treatment.preprocess: candidate.steps for candidate in chosen}
+    refuse_unfit_chains(dataset, chosen)
+
+
+def refuse_unfit_chains(dataset: Dataset, chosen: Sequence[Candidate]) -> None:
+    """Raise a StudyError for a chain of our own steps that cannot be fitted here."""
+    chains = {candidate.training["preprocess"]: candidate.steps for candidate in chosen}
     for text, steps in chains.items():
         if steps and dataset.axis is not None and all(isinstance(step, Step) for step in steps):
             try:
@@ -53,6 +55,6 @@ def skip_reason(candidate: Candidate, dataset: Dataset) -> str | None:
         return None
     if dataset.photos is None:
         return "needs photographs"
-    if candidate.steps or candidate.treatment.augment:
+    if candidate.steps or candidate.training["augment"]:
         return f"takes {candidate.input}, which --preprocess and --augment cannot treat"
     return None

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from leafboard.audit.precautions import RUNS
-from leafboard.report.terminal import listed, percent
-from leafboard_datasets.names import counted, quoted
+from leafboard.console.numbers import percent
+from leafboard_datasets import counted, listed, quoted
 
 # Fewer copies than this, as a share of the samples, cannot move a verdict.
 _NOTABLE_SHARE = 0.02

@@ -7,9 +7,10 @@ import numpy as np
 from rich.console import RenderableType
 from rich.text import Text
 
+from leafboard.console.numbers import percent
+from leafboard.console.terminal import table
 from leafboard.report.summary import describe_dataset
-from leafboard.report.terminal import percent, table
-from leafboard_classifiers.arrays import Labels
+from leafboard_classifiers import Labels
 from leafboard_datasets import Dataset
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from leafboard.store.run import Run
+from leafboard.core.run import Run
 
 # A root, then folders up to the last slash. A folder's name may hold spaces, but not end in one.
 _FOLDERS = re.compile(

@@ -3,62 +3,58 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
-from leafboard.errors import StudyError
-from leafboard.execute.capacity import default_jobs
-from leafboard.execute.chores import in_workers
+from leafboard.core.errors import StudyError
+from leafboard.execute.pool import default_jobs, in_workers
 from leafboard.report.figures.canvas import Chart
 from leafboard.report.figures.catalogue import OF_A_DATASET, OF_ALL, rendered, styled
-from leafboard.report.figures.sheet import Sheet
+from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.style import Looks
 from leafboard.report.page.render import Picture, render
+from leafboard.score.scored import Scored
 from leafboard.store.drawn import OVERALL, Drawn
-from leafboard_classifiers.errors import did_you_mean
-
-if TYPE_CHECKING:
-    from leafboard.result import Result
+from leafboard_datasets import suggestion
 
 Makers = dict[str, Callable[[], Chart | None]]
 # Starting a worker takes about as long as drawing one.
 _DATASETS_FOR_A_WORKER = 2
 
 
-def publish(result: "Result", folder: Path, jobs: int | None) -> Path:
+def publish(result: Scored, folder: Path, jobs: int | None) -> Path:
     """Write every figure as PNG and PDF, and the page that holds them."""
-    sheets, drawn = _sheets(result), Drawn(folder, list(result.run.truths))
+    cards, drawn = _scorecards(result), Drawn(folder, list(result.run.truths))
     tasks = [
-        (_of_dataset(sheet), drawn.figures / stem, [sheet])
-        for sheet, stem in zip(sheets, drawn.stems, strict=True)
+        (_of_dataset(card), drawn.figures / stem, [card])
+        for card, stem in zip(cards, drawn.stems, strict=True)
     ]
-    if (jobs := min(jobs or default_jobs(0), len(sheets) // _DATASETS_FOR_A_WORKER)) > 1:
+    if (jobs := min(jobs or default_jobs(0), len(cards) // _DATASETS_FOR_A_WORKER)) > 1:
         done = dict(in_workers(_drawn, tasks, jobs))
         parts = [done[index] for index in range(len(tasks))]
     else:
         parts = [_drawn(*task) for task in tasks]
-    parts.append(_drawn(_of_all(result, sheets), drawn.figures / OVERALL, sheets))
+    parts.append(_drawn(_of_all(result, cards), drawn.figures / OVERALL, cards))
     contents = {path: content for files, _ in parts for path, content in files.items()}
     pictures = [own for _, own in parts]
-    contents[drawn.page] = render(result, sheets, pictures).encode()
+    contents[drawn.page] = render(result, cards, pictures).encode()
     drawn.replace(contents)
     return drawn.page
 
 
-def one_figure(result: "Result", name: str, dataset: str | None) -> Figure:
+def one_figure(result: Scored, name: str, dataset: str | None) -> Figure:
     """The figure of that name."""
-    sheets, names = _sheets(result), [*OF_A_DATASET, *OF_ALL]
+    cards, names = _scorecards(result), [*OF_A_DATASET, *OF_ALL]
     if name not in names:
         raise StudyError(
-            f'There is no figure "{name}".{did_you_mean(name, names)} '
+            f'There is no figure "{name}".{suggestion(name, names)} '
             f"The figures: {', '.join(names)}."
         )
-    chosen = [sheet for sheet in sheets if dataset in (None, sheet.truth.name)]
+    chosen = [card for card in cards if dataset in (None, card.truth.name)]
     if name in OF_A_DATASET and len(chosen) != 1:
         raise StudyError(f"dataset must be one of {list(result.run.truths)}, not {dataset!r}.")
-    make = (_of_all(result, sheets) if name in OF_ALL else _of_dataset(chosen[0])).get(name)
-    with styled(sheets):
+    make = (_of_all(result, cards) if name in OF_ALL else _of_dataset(chosen[0])).get(name)
+    with styled(cards):
         chart = make() if make else None
     if chart is None:
         raise StudyError(f'This run holds nothing to draw "{name}" from.')
@@ -66,11 +62,11 @@ def one_figure(result: "Result", name: str, dataset: str | None) -> Figure:
 
 
 def _drawn(
-    makers: Makers, stem: Path, sheets: list[Sheet]
+    makers: Makers, stem: Path, cards: list[Scorecard]
 ) -> tuple[dict[Path, bytes], list[Picture]]:
     """The files of these figures, and their pictures for the page."""
     contents, pictures = dict[Path, bytes](), []
-    with styled(sheets):
+    with styled(cards):
         for name, make in makers.items():
             if chart := make():
                 png, pdf = (Path(f"{stem}-{name}.{end}") for end in ("png", "pdf"))
@@ -79,19 +75,19 @@ def _drawn(
     return contents, pictures
 
 
-def _sheets(result: "Result") -> list[Sheet]:
+def _scorecards(result: Scored) -> list[Scorecard]:
     looks, tables = Looks(result.run.manifest["rows"]), (result.leaderboard, result.per_class)
     return [
-        Sheet(standings, looks, *(t[t["dataset"] == standings.truth.name] for t in tables))
+        Scorecard(standings, looks, *(t[t["dataset"] == standings.truth.name] for t in tables))
         for standings in result.standings
     ]
 
 
-def _of_dataset(sheet: Sheet) -> Makers:
-    return {name: partial(draw, sheet) for name, draw in OF_A_DATASET.items() if sheet.ranked}
+def _of_dataset(card: Scorecard) -> Makers:
+    return {name: partial(draw, card) for name, draw in OF_A_DATASET.items() if card.ranked}
 
 
-def _of_all(result: "Result", sheets: list[Sheet]) -> Makers:
+def _of_all(result: Scored, cards: list[Scorecard]) -> Makers:
     if result.summary is None:
         return {}
-    return {name: partial(draw, sheets, result.summary) for name, draw in OF_ALL.items()}
+    return {name: partial(draw, cards, result.summary) for name, draw in OF_ALL.items()}

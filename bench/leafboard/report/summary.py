@@ -9,21 +9,16 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from leafboard.audit.precautions import RUNS
+from leafboard.console.numbers import percent, seconds, shown
+from leafboard.console.terminal import table
+from leafboard.core.metrics import METRIC_NAMES, METRICS
 from leafboard.report.findings import findings
-from leafboard.report.terminal import percent, seconds, table
-from leafboard.report.verdict import METRIC_NAMES, overall_verdict, shown, verdict
+from leafboard.report.verdict import overall_verdict, verdict
 from leafboard.score.standings import Standings
-from leafboard_datasets.names import counted
+from leafboard_datasets import counted
 
-_SHOWN = {
-    "ccr": "CCR",
-    "recall": "Macro\nrecall",
-    "specificity": "Macro\nspec.",
-    "fp_rate": "Macro\nFP",
-    "f_score": "Macro\nF",
-    "auc": "Macro\nAUC",
-    "top3": "Top-3",
-}
+_SHOWN = {key: "Macro\n" * m.of_class + m.heading for key, m in METRICS.items() if m.heading}
+_SHOWN["top3"] = "Top-3"
 # With two classes these are all one number, which says nothing of either class.
 SAME_FOR_TWO_CLASSES = ("recall", "specificity", "fp_rate")
 _MOST_CLASSES, _MOST_COLUMNS, _LONGEST_HEADER = 30, 5, 16

@@ -4,43 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from leafboard.console.numbers import seconds, shown
+from leafboard.core.metrics import METRIC_NAMES
 from leafboard.report.findings import open_leaks
-from leafboard.report.terminal import listed, percent, seconds
 from leafboard.score.intervals import ALPHA
 from leafboard.score.standings import Standings
-from leafboard_datasets.names import counted, quoted
+from leafboard_datasets import counted, listed, quoted
 
-# Of one class against the rest. Their plain mean over the classes is a macro average.
-CLASS_RATES = {
-    "recall": "Recall",
-    "specificity": "Specificity",
-    "fp_rate": "FP-rate",
-    "precision": "Precision",
-    "f_score": "F-score",
-    "auc": "AUC",
-}
-METRIC_NAMES = {
-    "ccr": "CCR",
-    "recall": "Macro recall",
-    "specificity": "Macro specificity",
-    "fp_rate": "Macro FP-rate",
-    "precision": "Macro precision",
-    "f_score": "Macro F-score",
-    "auc": "Macro AUC",
-    "balanced_accuracy": "Balanced accuracy",
-    "kappa": "Kappa",
-    "mcc": "MCC",
-    "log_loss": "Log-loss",
-}
-NOT_RATES = ("kappa", "mcc", "log_loss")
 _DOMINANT = 0.75
-
-
-def shown(metric: str, value: float, unit: str = "") -> str:
-    """A rate as a percentage followed by `unit`; any other metric as a plain number."""
-    if pd.isna(value):
-        return ""
-    return f"{value:.3f}" if metric in NOT_RATES else percent(value) + unit
 
 
 def verdict(standings: Standings, board: pd.DataFrame) -> Iterator[str]:

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import special
 
-from leafboard.score.sums import extremes, values
-from leafboard_classifiers.arrays import Floats
+from leafboard.score.sums import extremes, score_of, values
+from leafboard_classifiers import Floats
 
 ALPHA = 0.05
 RESAMPLES = 2000
@@ -37,11 +37,6 @@ def draw_groups(groups: int, rng: np.random.Generator) -> Floats:
     return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
 
 
-def resampled(sums: Floats, draws: Floats) -> dict[str, Floats]:
-    """Every metric on each resample, from each group's sums: arrays (resamples,)."""
-    return values(np.tensordot(draws, sums, 1))
-
-
 def bootstrap_intervals(sums: Floats, draws: Floats, groups: int) -> dict[str, tuple[float, float]]:
     """Each metric's 95% interval. `sums` may merge the `groups` into fewer blocks.
 
@@ -49,7 +44,7 @@ def bootstrap_intervals(sums: Floats, draws: Floats, groups: int) -> dict[str, t
     to Student's. And each limit allows for a quarter of an unseen
     group that is wholly wrong or wholly right, so a perfect score keeps its doubt.
     """
-    replicates = resampled(sums, draws)
+    replicates = values(np.tensordot(draws, sums, 1))
     if groups < 2:
         return dict.fromkeys(replicates, (np.nan, np.nan))
     tail = special.ndtr(-np.sqrt(groups / (groups - 1)) * _t_quantile(groups))
@@ -70,12 +65,12 @@ def selection_corrected(sums: Floats, draws: Floats, metric: str, sign: int) -> 
     own winner, which is then scored on the groups that the resample left out.
     """
     picked, left_out = (
-        np.array([resampled(candidate, weights)[metric] for candidate in sums])
+        np.array([score_of(np.tensordot(weights, candidate, 1), metric) for candidate in sums])
         for weights in (draws, (draws == 0).astype(float))
     )
     winners = np.nan_to_num(sign * picked, nan=-np.inf).argmax(axis=0)
     # Few groups are left out, which by itself shifts most metrics. That is not selection.
-    whole = values(sums.sum(axis=1))[metric]
+    whole = score_of(sums.sum(axis=1), metric)
     usable = ~np.isnan(left_out).any(axis=0)
     if not usable.any():
         return np.nan

@@ -1,19 +1,18 @@
 """The leaderboard table."""
 
 import json
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from leafboard.audit.precautions import RUNS
-from leafboard.score.metrics import mean_of_defined, top3_accuracy, vote_accuracy
+from leafboard.core.metrics import METRICS, mean_of_defined
+from leafboard.score.metrics import top3_accuracy, vote_accuracy
 from leafboard.score.outcome import Outcome
 from leafboard.score.standings import Standings
-from leafboard.study import Metric
 
 TIMINGS = ("fit_s", "compile_s", "predict_s")
-METRICS: tuple[str, ...] = get_args(Metric)
 
 _COLUMNS: dict[str, Any] = {
     "dataset": "str",

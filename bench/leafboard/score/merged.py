@@ -1,34 +1,13 @@
 """Scoring with classes merged. The models are not trained again."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from leafboard.errors import StudyError
-from leafboard.store.record import Record
-from leafboard.store.run import Run
-from leafboard_classifiers.arrays import Ints
-from leafboard_classifiers.errors import did_you_mean
-
-
-def merged_names(
-    dataset: str, classes: Sequence[str], merge: Mapping[str, Sequence[str]]
-) -> list[str]:
-    """What each class is scored as. `merge` maps a new name to its members."""
-    members = [member for names in merge.values() for member in names]
-    for member in members:
-        if member not in classes:
-            raise StudyError(
-                f'--merge: {dataset} has no class "{member}".{did_you_mean(member, classes)}'
-            )
-        if members.count(member) > 1:
-            raise StudyError(f'--merge names "{member}" twice.')
-    new_name = {member: name for name, names in merge.items() for member in names}
-    names = [new_name.get(name, name) for name in classes]
-    if len(set(names)) < 2:
-        raise StudyError(f"--merge would leave {dataset} with only one class.")
-    return names
+from leafboard.core.record import Record
+from leafboard.core.run import Run
+from leafboard.core.study import merged_names
+from leafboard_classifiers import Ints
 
 
 def merged(run: Run) -> Run:

@@ -1,68 +1,13 @@
-"""The metrics, as functions of counts. A value that does not exist is NaN."""
-
-from typing import NamedTuple
+"""What is worked out from single predictions: counts, ranks, losses and votes."""
 
 import numpy as np
 
-from leafboard_classifiers.arrays import Floats, Ints, Mask, Numbers
-
-MACRO = ("recall", "specificity", "fp_rate", "precision", "f_score")
-
-
-class Margins(NamedTuple):
-    """Each class's tests that were right, were of it, and were called it: (..., classes)."""
-
-    hits: Numbers
-    actual: Numbers
-    called: Numbers
+from leafboard_classifiers import Floats, Ints, Mask
 
 
 def confusion_matrix(true: Ints, predicted: Ints, classes: int) -> Ints:
     """Counts (classes, classes) from class codes (rows,)."""
     return np.bincount(true * classes + predicted, minlength=classes**2).reshape(classes, classes)
-
-
-def ratio(part: Numbers, whole: Numbers) -> Floats:
-    """`part / whole`, and NaN where the whole is 0."""
-    quotient: Floats = np.divide(part, np.where(whole == 0, np.nan, whole))
-    return quotient
-
-
-def mean_of_defined(values: Floats, axis: int = -1) -> Floats:
-    """The mean of the values that exist."""
-    return ratio(np.nansum(values, axis=axis), np.sum(~np.isnan(values), axis=axis))
-
-
-def class_rates(margins: Margins) -> dict[str, Floats]:
-    """Each class against the rest: arrays of shape (..., classes)."""
-    hits, actual, called = margins
-    total = actual.sum(axis=-1, keepdims=True)
-    false_alarms = called - hits
-    rejections = total - actual - false_alarms
-    return {
-        "recall": ratio(hits, actual),
-        "accuracy": ratio(hits + rejections, total),
-        "specificity": ratio(rejections, total - actual),
-        "fp_rate": ratio(false_alarms, total - actual),
-        "precision": ratio(hits, called),
-        "f_score": ratio(2 * hits, actual + called),
-    }
-
-
-def overall_rates(margins: Margins) -> dict[str, Floats]:
-    """Figures for all classes together, shape (...). Macro averages skip what does not exist."""
-    rates = class_rates(margins)
-    right, total = margins.hits.sum(axis=-1), margins.actual.sum(axis=-1)
-    actual, called = (ratio(counts, total[..., None]) for counts in margins[1:])
-    ccr, chance = ratio(right, total), np.sum(actual * called, axis=-1)
-    spread = (1 - np.sum(actual**2, axis=-1)) * (1 - np.sum(called**2, axis=-1))
-    return {
-        "ccr": ccr,
-        **{name: mean_of_defined(rates[name]) for name in MACRO},
-        "balanced_accuracy": mean_of_defined(rates["recall"]),
-        "kappa": ratio(ccr - chance, 1 - chance),
-        "mcc": ratio(ccr - chance, np.sqrt(np.maximum(spread, 0))),
-    }
 
 
 def placements(positive: Mask, scores: Floats, folds: Ints) -> tuple[Floats, Floats]:

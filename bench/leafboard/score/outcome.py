@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from leafboard.core.record import Record, Status
+from leafboard.core.run import Run, Truth
 from leafboard.score.metrics import confusion_matrix
-from leafboard.store.record import Record, Status
-from leafboard.store.run import Run, Truth
-from leafboard_classifiers.arrays import Floats, Ints
+from leafboard_classifiers import Floats, Ints
 
 _NOT_RUN = Record("failed", ["the run stopped before this trial"])
 

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import special
 
 from leafboard.score.intervals import ALPHA
-from leafboard.score.sums import tests_in, values
-from leafboard_classifiers.arrays import Floats, Ints
+from leafboard.score.sums import score_of, tests_in
+from leafboard_classifiers import Floats, Ints
 
 _FLIPS = 4000
 _PAIRS_AT_ONCE = 500
@@ -29,9 +29,12 @@ def contributions(sums: Floats, metric: str) -> Floats:
     For CCR a group's part is its hits over all tests. For the others it is the same to first order.
     """
     total, tests = sums.sum(axis=0), tests_in(sums)
-    value = values(total)[metric]
-    influence = (values(total + _NUDGE * sums)[metric] - values(total - _NUDGE * sums)[metric]) / 2
-    parts: Floats = (influence - influence.mean()) / _NUDGE + value * tests / tests.sum()
+    influence = (
+        score_of(total + _NUDGE * sums, metric) - score_of(total - _NUDGE * sums, metric)
+    ) / 2
+    parts: Floats = (influence - influence.mean()) / _NUDGE + score_of(
+        total, metric
+    ) * tests / tests.sum()
     return parts
 
 

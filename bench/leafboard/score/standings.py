@@ -6,13 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
+from leafboard.core.metrics import LOWER_IS_BETTER
+from leafboard.core.run import Truth
 from leafboard.score import intervals
 from leafboard.score.outcome import Outcome
 from leafboard.score.paired import Differences, compare_pairs, contributions
-from leafboard.score.sums import guessing, hits_in, sums_by, tests_in, values
-from leafboard.store.run import Truth
-from leafboard.study import LOWER_IS_BETTER
-from leafboard_classifiers.arrays import Floats, Ints
+from leafboard.score.sums import guessing, hits_in, score_of, sums_by, tests_in, values
+from leafboard_classifiers import Floats, Ints
 
 # More groups than this are merged at random, which keeps them independent and bounds the cost.
 _MOST_BLOCKS = 1000
@@ -102,7 +102,7 @@ class Standings:
     @cached_property
     def chance(self) -> float:
         """What guessing scores in the ranking metric."""
-        return float(values(self._guessing.sum(axis=0))[self.metric])
+        return float(score_of(self._guessing.sum(axis=0), self.metric))
 
     @cached_property
     def against_chance(self) -> dict[str, Differences]:

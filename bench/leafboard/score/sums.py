@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from leafboard.core.metrics import CLASS_RATES, METRICS, Totals, ratio
 from leafboard.score import metrics
-from leafboard.score.metrics import Margins, mean_of_defined, ratio
 from leafboard.score.outcome import Predictions
-from leafboard_classifiers.arrays import Floats, Ints
+from leafboard_classifiers import Floats, Ints
 
 # What is summed for each class.
 _HITS, _ACTUAL, _CALLED, _LOSS, _POSITIVE, _POSITIVES, _NEGATIVE, _NEGATIVES = range(8)
@@ -74,16 +74,21 @@ def hits_in(sums: Floats) -> Floats:
 
 def class_values(sums: Floats) -> dict[str, Floats]:
     """Each class against the rest, from sums (..., 8, classes): arrays (..., classes)."""
-    return {**metrics.class_rates(_margins(sums)), "auc": _auc(sums)}
+    totals = _totals(sums)
+    right = totals.hits + totals.negatives - totals.false_alarms
+    rates = {name: METRICS[name].formula(totals) for name in CLASS_RATES}
+    return rates | {"accuracy": ratio(right, totals.tests[..., None])}
 
 
 def values(sums: Floats) -> dict[str, Floats]:
     """Every metric from sums (..., 8, classes): arrays (...)."""
-    return {
-        **metrics.overall_rates(_margins(sums)),
-        "auc": mean_of_defined(_auc(sums)),
-        "log_loss": ratio(sums[..., _LOSS, :].sum(axis=-1), tests_in(sums)),
-    }
+    totals = _totals(sums)
+    return {name: metric.overall(totals) for name, metric in METRICS.items()}
+
+
+def score_of(sums: Floats, metric: str) -> Floats:
+    """Just one of those."""
+    return METRICS[metric].overall(_totals(sums))
 
 
 def extremes(classes: int) -> Floats:
@@ -94,11 +99,8 @@ def extremes(classes: int) -> Floats:
     return sums
 
 
-def _margins(sums: Floats) -> Margins:
-    return Margins(sums[..., _HITS, :], sums[..., _ACTUAL, :], sums[..., _CALLED, :])
-
-
-def _auc(sums: Floats) -> Floats:
+def _totals(sums: Floats) -> Totals:
     positives = ratio(sums[..., _POSITIVE, :], sums[..., _POSITIVES, :])
     negatives = ratio(sums[..., _NEGATIVE, :], sums[..., _NEGATIVES, :])
-    return np.clip(positives + negatives.round(12), 0, 1)
+    hits, actual, called, loss = (sums[..., row, :] for row in (_HITS, _ACTUAL, _CALLED, _LOSS))
+    return Totals(hits, actual, called, loss, np.clip(positives + negatives.round(12), 0, 1))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from leafboard.score.leaderboard import METRICS, TIMINGS
-from leafboard.score.metrics import MACRO
+from leafboard.core.metrics import CLASS_RATES, METRICS
+from leafboard.score.leaderboard import TIMINGS
 from leafboard.score.outcome import Outcome, Predictions
 from leafboard.score.standings import Standings
 from leafboard.score.sums import class_values, sums_by, values
@@ -23,7 +23,8 @@ def per_class(standings: Standings) -> pd.DataFrame:
         support = np.bincount(truth.y[np.unique(made.rows)], minlength=made.classes)
         rates = class_values(standings.sums[name].sum(axis=0))
         parts.append({**_row(outcome), "class": truth.classes, "support": support, **rates})
-    return _stacked(parts, ["class", "support", "recall", "accuracy", *MACRO[1:], "auc"])
+    names = list(dict.fromkeys(["class", "support", "recall", "accuracy", *CLASS_RATES]))
+    return _stacked(parts, names)[[*_ROW, *names]]
 
 
 def folds(standings: Standings) -> pd.DataFrame:

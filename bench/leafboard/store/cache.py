@@ -1,18 +1,20 @@
 """Finished trials and feature maps, kept across runs. Any number of runs may share the cache."""
 
 import hashlib
+import os
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory
 
+from leafboard.core.record import Record
+from leafboard.core.trial import Trial
+from leafboard.store.files import read_record, write_record
 from leafboard.store.identity import environment_digest
-from leafboard_classifiers.sources import unchanged
-from leafboard_datasets.cache import cache_folder
-
-if TYPE_CHECKING:
-    from leafboard.plan.trials import Trial
-    from leafboard.store.record import Record
+from leafboard_classifiers import unchanged
+from leafboard_datasets import cache_folder
 
 _PATTERNS = {"trials": "??/*.leafboard.npz", "compiled": "*/jit_*", "maps": "*/*.leafboard.npy"}
 
@@ -22,21 +24,30 @@ def maps_folder(backbone_digest: str, root: Path | None = None) -> Path:
     return (root or cache_folder()) / "maps" / f"{backbone_digest}-{environment_digest()[:12]}"
 
 
+@contextmanager
+def maps_root(cache: bool) -> Iterator[Path | None]:
+    """None where feature maps can last in the cache; else a folder, until the block ends."""
+    nearest = next(path for path in (cache_folder(), *cache_folder().parents) if path.exists())
+    if cache and nearest.is_dir() and os.access(nearest, os.W_OK):
+        yield None
+    else:
+        with TemporaryDirectory(prefix="leafboard-") as folder:
+            yield Path(folder)
+
+
 def compiled_folder() -> Path:
     """Where this machine keeps compiled networks, which another processor might not run."""
     return cache_folder() / "compiled" / hashlib.sha256(platform.node().encode()).hexdigest()[:12]
 
 
-def recall(trial: "Trial", timeout: float | None) -> "Record | None":
+def recall(trial: Trial, timeout: float | None) -> Record | None:
     """The trial's stored record, if there is one that would have met the time limit.
 
     The code that its worker ran must be unchanged. It has an explanation only if the trial asks for
     one.
     """
-    from leafboard.store.record import Record
-
     path = _path(trial)
-    record = None if path is None else Record.read(path)
+    record = None if path is None else read_record(path)
     if record is None or (trial.explain and record.explanation is None):
         return None
     if not unchanged(record.sources):
@@ -46,12 +57,12 @@ def recall(trial: "Trial", timeout: float | None) -> "Record | None":
     return record if timeout is None or spent <= timeout else None
 
 
-def keep(trial: "Trial", record: "Record") -> None:
+def keep(trial: Trial, record: Record) -> None:
     """Store a record, unless the trial left something undone or its model cannot be identified."""
     explained = record.explanation is not None or not trial.explain
     if record.status == "ok" and explained and (path := _path(trial)) is not None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        record.write(path)
+        write_record(record, path)
 
 
 def contents() -> dict[str, list[Path]]:
@@ -59,16 +70,7 @@ def contents() -> dict[str, list[Path]]:
     return {part: list((cache_folder() / part).glob(ours)) for part, ours in _PATTERNS.items()}
 
 
-def _path(trial: "Trial") -> Path | None:
-    if trial.candidate.digest is None:
+def _path(trial: Trial) -> Path | None:
+    if (key := trial.cache_key) is None:
         return None
-    samples, task = trial.data.samples, trial.task
-    facts = (
-        samples.fingerprint,
-        trial.candidate.digest,
-        task.seed,
-        task.validation is None,
-        task.train_size,
-    )
-    key = hashlib.sha256(repr(facts).encode() + trial.fold.as_bytes()).hexdigest()
     return cache_folder() / "trials" / key[:2] / f"{key[2:40]}.leafboard.npz"

@@ -1,6 +1,7 @@
-"""Writing and reading files whole or not at all."""
+"""Writing and reading files whole or not at all. A record is arrays and JSON, with no pickle."""
 
 import io
+import json
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,8 @@ from zipfile import ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
+
+from leafboard.core.record import Record
 
 
 @contextmanager
@@ -33,3 +36,29 @@ def read_arrays(path: Path) -> dict[str, NDArray[Any]] | None:
         return {name.removesuffix(".npy"): np.load(member) for name, member in members.items()}
     except Exception:  # On damaged bytes, zipfile raises almost anything.
         return None
+
+
+def write_record(record: Record, path: Path) -> None:
+    """Store the record atomically."""
+    arrays: dict[str, Any] = {k: v for k, v in vars(record).items() if isinstance(v, np.ndarray)}
+    facts = {k: v for k, v in vars(record).items() if k not in (*arrays, "explanation")}
+    if record.explanation is not None:
+        arrays |= record.explanation
+        facts["explanation"] = list(record.explanation)
+    with replacing(path) as file:
+        np.savez(file, facts=np.bytes_(json.dumps(facts)), **arrays)
+
+
+def read_record(path: Path) -> Record | None:
+    """A stored record, or None where the file is missing or damaged."""
+    arrays: dict[str, Any] | None = read_arrays(path)
+    if arrays is None:
+        return None
+    try:
+        facts = json.loads(arrays.pop("facts").item())
+        if "explanation" in facts:
+            facts["explanation"] = {name: arrays.pop(name) for name in facts["explanation"]}
+    except KeyError:
+        return None
+    # Damage to the archive's index can hide an array.
+    return Record(**facts, **arrays) if {"predicted", "scores"} <= {*facts, *arrays} else None

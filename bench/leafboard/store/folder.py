@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from filelock import FileLock, Timeout
 
-from leafboard.errors import StudyError
-from leafboard.report.terminal import say
+from leafboard.console.terminal import say
+from leafboard.core.errors import StudyError
+from leafboard.core.record import Record
+from leafboard.core.run import FORMAT_VERSION, Profile, Run, Truth, migrated
 from leafboard.store.drawn import PAGE, Drawn
-from leafboard.store.files import read_arrays, replacing
+from leafboard.store.files import read_arrays, read_record, replacing, write_record
 from leafboard.store.ownership import LIST, Exports
-from leafboard.store.record import Record
-from leafboard.store.run import FORMAT_VERSION, Profile, Run, Truth, migrated
 
 TABLES = (
     "leaderboard",
@@ -100,7 +100,7 @@ class RunFolder:
 
     def add(self, key: str, record: Record) -> None:
         """Store one trial's record."""
-        replace(record, sources={}).write(self._records / f"{key}.npz")
+        write_record(replace(record, sources={}), self._records / f"{key}.npz")
 
     def read(self) -> Run:
         """The stored run, with the records of the trials that ended."""
@@ -137,7 +137,7 @@ class RunFolder:
         raise StudyError(f"{path} is damaged or missing. Run the study again to mend it.")
 
     def _stored(self, keys: set[str]) -> dict[str, Record]:
-        records = {key: Record.read(self._records / f"{key}.npz") for key in keys}
+        records = {key: read_record(self._records / f"{key}.npz") for key in keys}
         return {key: record for key, record in records.items() if record is not None}
 
     def _refuse_to_overwrite(self, earlier: dict[str, Any] | None, run: Run) -> None:

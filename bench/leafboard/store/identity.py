@@ -11,10 +11,7 @@ from pathlib import Path
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
-import leafboard_classifiers
-from leafboard_classifiers.plug_in_file import SOURCES_RUN, imported_names
-from leafboard_classifiers.sources import is_installed
-from leafboard_datasets.photographs import photo
+from leafboard_classifiers import SOURCES_RUN, imported_names, is_installed
 
 LIBRARIES = (
     "leafboard",
@@ -30,7 +27,8 @@ LIBRARIES = (
     "PyWavelets",
     "pillow",
 )
-_IN_EVERY_DIGEST = {"leafboard_classifiers", "sklearn", *LIBRARIES, *sys.stdlib_module_names}
+_OWN = ("leafboard", "leafboard_classifiers", "leafboard_datasets")
+_IN_EVERY_DIGEST = {*_OWN, "sklearn", *LIBRARIES, *sys.stdlib_module_names}
 
 
 @cache
@@ -41,15 +39,13 @@ def library_versions() -> dict[str, str]:
 
 @cache
 def environment_digest() -> str:
-    """Covers those versions, the whole classifiers package, and the code that feeds a trial."""
+    """Covers those versions and all of leafboard's own code."""
     digest = hashlib.sha256(
         repr((platform.python_version_tuple()[:2], library_versions())).encode()
     )
-    files = sorted(Path(leafboard_classifiers.__file__).parent.rglob("*.py"))
-    harness, photographs = Path(__file__).parents[1], Path(photo.__file__).parent
-    files += sorted([*(harness / "featurise").glob("*.py"), *photographs.glob("*.py")])
-    for file in (*files, harness / "execute" / "task.py"):
-        digest.update(file.read_bytes())
+    for package in _OWN:
+        for file in _files(package):
+            digest.update(file.read_bytes())
     return digest.hexdigest()
 
 

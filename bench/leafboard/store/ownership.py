@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from leafboard.errors import StudyError
-from leafboard.report.terminal import say
+from leafboard.console.terminal import say
+from leafboard.core.errors import StudyError
 from leafboard.store.files import replacing
 
 LIST = ".leafboard-files"

@@ -8,15 +8,10 @@ from numpy.typing import ArrayLike
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from leafboard_classifiers.arrays import Floats
-from leafboard_classifiers.base import (
-    Classifier,
-    DecisionClassifier,
-    ProbabilityClassifier,
-    at_least,
-)
+from leafboard_classifiers.base import Classifier, DecisionClassifier, ProbabilityClassifier
+from leafboard_classifiers.constraints import Interval, StrOptions, at_least
 
 _POSITIVE = Interval(Real, 0, None, closed="neither")
 

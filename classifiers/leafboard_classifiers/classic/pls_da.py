@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.augmentation import Augment
-from leafboard_classifiers.base import DecisionClassifier, Rows, at_least, generator
+from leafboard_classifiers.base import DecisionClassifier, Rows, generator
+from leafboard_classifiers.constraints import at_least
 from leafboard_classifiers.splits import inner_folds
 
 _INNER_FOLDS = 5

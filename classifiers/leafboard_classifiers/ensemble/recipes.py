@@ -22,7 +22,7 @@ class Recipe(NamedTuple):
         whitening: For a Gaussian kernel, the power of the leading variances that is divided out:
             0 is none, and 1 makes them equal.
         directions: For a Gaussian kernel, how many principal components to keep.
-        part: Which stretch of the bands to keep, counted from 1, and of how many.
+        part: Which part of the bands to keep, counted from 1, and of how many.
     """
 
     level: str
@@ -84,14 +84,14 @@ _GAUSSIAN = (
     Recipe("log", 1, 6, "noise", gamma=0.5),
     Recipe("log", 1, 6, "noise", gamma=1.5, directions=20),
 )
-_STRETCHES = (
+_PARTS = (
     *_in_parts(Recipe("log", 0, 0, "noise", gamma=0.2), 2),
     *_in_parts(Recipe("log", 1, 3, "noise", gamma=0.2), 2),
     *_in_parts(Recipe("log", 1, 1.5, "noise", gamma=0.5), 3),
     *_in_parts(Recipe("log", 0, 0, "noise", gamma=0.5), 4),
     *_in_parts(Recipe("log", 1, gamma=0.3, whitening=0.3), 6),
 )
-FOR_SPECTRA = (*_LINEAR, *_GAUSSIAN, *_STRETCHES)
+FOR_SPECTRA = (*_LINEAR, *_GAUSSIAN, *_PARTS)
 
 FOR_FEATURES = (
     *(Recipe(level) for level in _LEVELS),

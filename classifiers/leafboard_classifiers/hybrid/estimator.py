@@ -6,11 +6,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.augmentation import Augment
-from leafboard_classifiers.base import ProbabilityClassifier, Rows, Validation, at_least, generator
+from leafboard_classifiers.base import ProbabilityClassifier, Rows, Validation, generator
+from leafboard_classifiers.constraints import Interval, StrOptions, at_least
 from leafboard_classifiers.hybrid.space import TRAININGS, Structure
 from leafboard_classifiers.splits import inner_folds
 

@@ -36,7 +36,7 @@ _TRANSFER: dict[str, Callable[[Array, Array], Array]] = {
 }
 
 
-class Layout(NamedTuple):
+class Wiring(NamedTuple):
     """A structure as arrays: live neurons (layers, neurons, 1), transfers (layers,) and depth."""
 
     live: Any
@@ -44,8 +44,8 @@ class Layout(NamedTuple):
     depth: Any
 
     @classmethod
-    def of(cls, structure: Structure) -> "Layout":
-        """The layout of a structure."""
+    def of(cls, structure: Structure) -> "Wiring":
+        """The wiring of a structure."""
         live = np.zeros((MOST_LAYERS, MOST_NEURONS, 1), np.float32)
         transfers = np.zeros(MOST_LAYERS, np.int32)
         for layer, (width, name) in enumerate(
@@ -95,12 +95,12 @@ def initial_weights(
     return weights
 
 
-def forward(weights: Weights, layout: Layout, X: Array) -> Array:
+def forward(weights: Weights, wiring: Wiring, X: Array) -> Array:
     """Class probabilities (classes, rows) for values (bands, rows)."""
 
     def transferred(layer: int, products: Array) -> Array:
-        live, transfers = layout.live[layer], [_TRANSFER[name] for name in TRANSFERS]
-        out = jax.lax.switch(layout.transfers[layer], transfers, products + weights[layer][1], live)
+        live, transfers = wiring.live[layer], [_TRANSFER[name] for name in TRANSFERS]
+        out = jax.lax.switch(wiring.transfers[layer], transfers, products + weights[layer][1], live)
         return jnp.multiply(out, live)
 
     def first_products(width: int) -> Array:
@@ -110,26 +110,26 @@ def forward(weights: Weights, layout: Layout, X: Array) -> Array:
         return transferred(layer, weights[layer][0] @ h)
 
     # The first layer is most of the work, so a narrow one computes only some of its rows.
-    narrowest = jnp.sum(layout.live[0].sum() > jnp.array(_FIRST_WIDTHS))
+    narrowest = jnp.sum(wiring.live[0].sum() > jnp.array(_FIRST_WIDTHS))
     h = transferred(
         0, jax.lax.switch(narrowest, [partial(first_products, w) for w in _FIRST_WIDTHS])
     )
     for layer in range(1, MOST_LAYERS):
-        h = jax.lax.cond(layer < layout.depth, partial(deeper, layer), lambda h: h, h)
+        h = jax.lax.cond(layer < wiring.depth, partial(deeper, layer), lambda h: h, h)
     kernel, bias = weights[-1]
     return jax.nn.softmax(kernel @ h + bias, axis=0)
 
 
-def residuals(weights: Weights, layout: Layout, batch: Batch) -> Array:
+def residuals(weights: Weights, wiring: Wiring, batch: Batch) -> Array:
     """Residuals (classes, rows) whose squares add up to the mean squared error."""
-    errors: Array = batch.factor * (forward(weights, layout, batch.X) - batch.targets)
+    errors: Array = batch.factor * (forward(weights, wiring, batch.X) - batch.targets)
     return errors
 
 
 def _train(
     minimiser: Minimiser,
     weights: Weights,
-    layout: Layout,
+    wiring: Wiring,
     training: Batch,
     held: Batch,
     epochs: Array,
@@ -144,9 +144,9 @@ def _train(
     def one_epoch(carry: Any) -> Any:
         vector, state, epoch, best = carry
         vector, state = minimiser.step(
-            lambda v: residuals(unflatten(v), layout, training), vector, state
+            lambda v: residuals(unflatten(v), wiring, training), vector, state
         )
-        error = jnp.sum(residuals(unflatten(vector), layout, held) ** 2)
+        error = jnp.sum(residuals(unflatten(vector), wiring, held) ** 2)
         best = jax.tree.map(partial(jnp.where, error < best[1]), (vector, error, epoch + 1), best)
         return vector, state, epoch + 1, best
 
@@ -181,7 +181,7 @@ def train(
     weights = initial_weights(structure, len(training.X), len(training.targets), rng)
     settings = (np.int32(epochs), np.float32(learning_rate))
     best, error = _run(
-        _TRAINERS[structure.training], weights, Layout.of(structure), training, held, *settings
+        _TRAINERS[structure.training], weights, Wiring.of(structure), training, held, *settings
     )
     return best, float(error)
 
@@ -189,6 +189,6 @@ def train(
 def probabilities(weights: Weights, structure: Structure, X: Floats) -> Floats:
     """Class probabilities (rows, classes) for values (rows, bands)."""
     padded = np.pad(X.astype(np.float32), ((0, -len(X) % PREDICT_ROWS), (0, 0)))
-    layout = Layout.of(structure)
+    wiring = Wiring.of(structure)
     blocks = padded.reshape(-1, PREDICT_ROWS, X.shape[1])
-    return np.hstack([_run(forward, weights, layout, block.T) for block in blocks]).T[: len(X)]
+    return np.hstack([_run(forward, weights, wiring, block.T) for block in blocks]).T[: len(X)]

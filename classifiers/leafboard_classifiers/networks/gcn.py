@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from sklearn.utils._param_validation import Interval, StrOptions
-
-from leafboard_classifiers.base import at_least
+from leafboard_classifiers.constraints import Interval, StrOptions, at_least
 from leafboard_classifiers.networks.architectures import ARCHITECTURES
 from leafboard_classifiers.networks.estimator import Network
 
@@ -36,7 +34,7 @@ class GraphNet(Network):
     gets a learned position embedding before the graph. `Network` describes the shared settings.
 
     Args:
-        regions: How many equal stretches of the trunk's output to average.
+        regions: How many equal lengths of the trunk's output to average.
         levels: The number of bins at each level of the pyramid. Each must divide `regions`.
         graph: "complete", as in the paper, or "neighbours", which joins bins that touch.
         width: Features in each graph convolution.

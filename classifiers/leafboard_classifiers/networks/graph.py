@@ -12,7 +12,7 @@ from leafboard_classifiers.networks.fast_layers import Tensor
 
 
 def region_weights(positions: int, regions: int) -> Floats:
-    """The matrix (regions, positions) that averages over equal stretches, however few positions."""
+    """The matrix (regions, positions) that averages over equal lengths, however few positions."""
     edges, starts = np.linspace(0, positions, regions + 1)[:, None], np.arange(positions)
     overlap: Floats = np.clip(
         np.minimum(edges[1:], starts + 1) - np.maximum(edges[:-1], starts), 0, 1

@@ -98,7 +98,7 @@ class Program:
         parts = [np.asarray(self._forward(weights, self.inputs(X, block))) for block in blocks]
         return np.concatenate(parts, dtype=np.float64)[: len(X)]
 
-    def mean_gate(self, weights: Weights, X: Floats) -> Floats:
+    def mean_attention(self, weights: Weights, X: Floats) -> Floats:
         """The attention gate, averaged over values (rows, bands): shape (bands,), or (1,)."""
         own = {
             id(v): w for v, w in zip(self.model.trainable_variables, weights.trainable, strict=True)

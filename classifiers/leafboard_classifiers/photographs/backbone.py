@@ -5,7 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from leafboard_classifiers.errors import ModelError, did_you_mean
+from leafboard_classifiers.errors import ModelError
+from leafboard_datasets import suggestion
 
 
 class Design(NamedTuple):
@@ -62,7 +63,7 @@ class Backbone(NamedTuple):
         """
         if self.name not in BACKBONES:
             raise ModelError(
-                f'There is no backbone "{self.name}".{did_you_mean(self.name, BACKBONES)} '
+                f'There is no backbone "{self.name}".{suggestion(self.name, BACKBONES)} '
                 f"The backbones: {', '.join(BACKBONES)}."
             )
         if self.weights is None:

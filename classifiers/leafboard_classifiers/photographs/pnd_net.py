@@ -1,19 +1,20 @@
 """PND-Net (Bera et al. 2024) for photographs."""
 
 from collections.abc import Sequence
-from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 from sklearn.utils import column_or_1d
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from leafboard_classifiers.arrays import Floats
-from leafboard_classifiers.base import ProbabilityClassifier, Rows, Validation, at_least, generator
+from leafboard_classifiers.base import Rows, Validation
+from leafboard_classifiers.constraints import Interval, StrOptions, at_least
+from leafboard_classifiers.networks.base import TrainedByEpochs
 from leafboard_classifiers.networks.gcn import GRAPH_CONSTRAINTS, check_levels
 from leafboard_classifiers.photographs.backbone import Backbone
+from leafboard_classifiers.photographs.head_shape import HeadShape
 from leafboard_classifiers.photographs.stream import Items, as_items
 from leafboard_classifiers.registry import Input
 
@@ -23,24 +24,7 @@ if TYPE_CHECKING:
 ABLATIONS = ("backbone-only", "regions-only", "no-pyramid", "no-gcn", "one-layer", "width-1024")
 
 
-class Layout(NamedTuple):
-    """The settings that shape the network, after any ablation."""
-
-    regions: int
-    levels: tuple[int, ...]
-    graph: str
-    layers: int
-    width: int | None
-    dropout: float
-    ablation: str | None
-
-    @property
-    def keeps_nodes(self) -> bool:
-        """Whether the head needs each node, and not just their mean."""
-        return self.ablation == "regions-only" or (self.graph != "complete" and self.layers > 0)
-
-
-class PNDNet(ProbabilityClassifier):
+class PNDNet(TrainedByEpochs):
     """A pretrained backbone, regions, a pyramid whose bins are nodes, and graph convolutions.
 
     `X` is a sequence of whatever `np.asarray` turns into a backbone's feature maps (height, width,
@@ -70,7 +54,7 @@ class PNDNet(ProbabilityClassifier):
         "leafboard_classifiers.networks.training",
     )
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        **ProbabilityClassifier._parameter_constraints,
+        **TrainedByEpochs._parameter_constraints,
         **GRAPH_CONSTRAINTS,
         "fine_tune": ["boolean"],
         "regions": [Interval(Integral, 1, 48, closed="both")],
@@ -78,10 +62,6 @@ class PNDNet(ProbabilityClassifier):
         "width": [at_least(1), None],
         "ablation": [StrOptions(set(ABLATIONS)), None],
         "epochs": [at_least(1), None],
-        "batch_size": [at_least(1)],
-        "learning_rate": [Interval(Real, 0, None, closed="neither")],
-        "patience": [at_least(1), None],
-        "random_state": ["random_state"],
     }
 
     def __init__(
@@ -122,15 +102,12 @@ class PNDNet(ProbabilityClassifier):
         return "images" if self.fine_tune else "feature maps"
 
     @property
-    def uses_validation(self) -> bool:
-        """Whether `fit` wants rows set aside."""
-        return self.patience is not None
-
-    @property
-    def layout(self) -> Layout:
+    def head_shape(self) -> HeadShape:
         """The network's shape."""
         pyramid = (self.regions, tuple(self.levels))
-        whole = Layout(*pyramid, self.graph, self.layers, self.width, self.dropout, self.ablation)
+        whole = HeadShape(
+            *pyramid, self.graph, self.layers, self.width, self.dropout, self.ablation
+        )
         return {
             None: whole,
             "backbone-only": whole._replace(regions=1, levels=(1,), layers=0),
@@ -154,36 +131,11 @@ class PNDNet(ProbabilityClassifier):
         With `patience`, `validation` is a pair (X, y) to stop by; without it, whole `groups` are
         held out. `backbone` is the one to fine-tune.
         """
-        from leafboard_classifiers.compiling import compile_seconds
-        from leafboard_classifiers.networks.training import Schedule, train
-
-        rng, compiled_before = generator(self.random_state), compile_seconds()
         if self.fine_tune:
             self.backbone_ = backbone or Backbone()
         else:
             self.map_shape_ = np.shape(X[0])
-        if self.uses_validation:
-            rows, held = self._training_and_validation_rows(X, y, groups, validation, rng)
-        else:
-            rows, held = self._training_rows(X, y), None
-        optimizer, usual = ("sgd", 150) if self.fine_tune else ("adam", 20)
-        epochs, rate, stage = self.epochs or usual, self.learning_rate, self._stage()
-        self.weights_, history = train(
-            stage.program,
-            rows._replace(X=stage.inputs(rows.X, rng)),
-            held and held._replace(X=stage.inputs(held.X)),
-            Schedule(epochs, self.batch_size, rate, self.patience, optimizer, -(-2 * epochs // 3)),
-            rng,
-            stage.pretrained(),
-        )
-        self._scores(rows.X[:1])  # Compiles prediction here, where it is counted.
-        if held is None and self.uses_validation:
-            self.diagnostics_["notes"].append(f"no usable validation set: trained {epochs} epochs")
-        self.diagnostics_ |= {
-            **vars(history),
-            "parameters": sum(weight.size for weight in self.weights_.trainable),
-            "compile_s": compile_seconds() - compiled_before,
-        }
+        self._fit(X, y, groups, validation)
         return self
 
     def embed(self, X: Any) -> Floats:
@@ -216,11 +168,23 @@ class PNDNet(ProbabilityClassifier):
         """The items as they are: their nodes are scaled when they are read."""
         return X
 
-    def _scores(self, X: Items) -> Floats:
+    def _train(self, rows: Rows, held: Rows | None, rng: np.random.Generator) -> tuple[Any, Any]:
+        from leafboard_classifiers.networks.training import Schedule, train
+
+        optimizer, usual = ("sgd", 150) if self.fine_tune else ("adam", 20)
+        epochs, rate, stage = self.epochs or usual, self.learning_rate, self._stage()
+        return train(
+            stage.program,
+            rows._replace(X=stage.inputs(rows.X, rng)),
+            held and held._replace(X=stage.inputs(held.X)),
+            Schedule(epochs, self.batch_size, rate, self.patience, optimizer, -(-2 * epochs // 3)),
+            rng,
+            stage.pretrained(),
+        )
+
+    def _logits(self, X: Items) -> Floats:
         stage = self._stage()
-        logits = stage.program.outputs(self.weights_, stage.inputs(X))
-        probabilities: Floats = softmax(logits, axis=1)
-        return probabilities
+        return stage.program.outputs(self.weights_, stage.inputs(X))
 
     def _stage(self) -> "Frozen":
         from leafboard_classifiers.photographs.stages import FineTuned, Frozen

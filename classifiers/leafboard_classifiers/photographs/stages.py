@@ -1,7 +1,7 @@
 """The two ways to run PND-Net: on the maps of a frozen backbone, and from end to end."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jax
 import numpy as np
@@ -13,21 +13,18 @@ from leafboard_classifiers.photographs.pretrained import backbone_model, pretrai
 from leafboard_classifiers.photographs.stream import Items, Stream
 from leafboard_classifiers.photographs.views import centre_view, crop_side, random_view
 
-if TYPE_CHECKING:
-    from leafboard_classifiers.photographs.pnd_net import PNDNet
-
 _ITEMS_TO_SCALE_BY = 256
 _NO_WEIGHTS = Weights([], [])
 
 
 class Frozen:
-    """The items are feature maps, and only the head learns."""
+    """The items are feature maps, and only the head learns. `net` is the `PNDNet` being run."""
 
-    def __init__(self, net: "PNDNet") -> None:
+    def __init__(self, net: Any) -> None:
         self._net = net
-        self._pooling = program(pooling_model, self._map_shape(), net.layout)
+        self._pooling = program(pooling_model, self._map_shape(), net.head_shape)
         nodes = self._pooling.model.output_shape[1:]
-        self.program = self._head = program(head_model, nodes, len(net.classes_), net.layout)
+        self.program = self._head = program(head_model, nodes, len(net.classes_), net.head_shape)
 
     def pretrained(self) -> Weights | None:
         """The first weights of `program` that do not start at random."""
@@ -47,7 +44,7 @@ class Frozen:
         """What `program` takes. With `rng` it is for training."""
         net = self._net
         stream = Stream(items, lambda some: self._nodes(some) / net.scale_)
-        if net.layout.keeps_nodes:
+        if net.head_shape.keeps_nodes:
             return stream
         return np.concatenate(list(stream.chunks()), dtype=np.float32)
 
@@ -73,7 +70,7 @@ class Frozen:
         return tuple(self._net.map_shape_)
 
     def _head_weights(self) -> Weights:
-        return self._net.weights_
+        return Weights(*self._net.weights_)
 
     def _nodes(self, items: Items) -> Floats:
         if (maps := _stacked(items)).shape[1:] != self._net.map_shape_:
@@ -84,12 +81,12 @@ class Frozen:
 class FineTuned(Frozen):
     """The items are images, and the backbone learns too."""
 
-    def __init__(self, net: "PNDNet") -> None:
+    def __init__(self, net: Any) -> None:
         name, self._size, _ = net.backbone_
         self._backbone = program(backbone_model, name, crop_side(self._size))
         super().__init__(net)
         shape = (crop_side(self._size), len(net.classes_))
-        self.program = program(whole_model, name, *shape, net.layout)
+        self.program = program(whole_model, name, *shape, net.head_shape)
 
     def pretrained(self) -> Weights:
         return pretrained_weights(self._net.backbone_._replace(size=crop_side(self._size)))

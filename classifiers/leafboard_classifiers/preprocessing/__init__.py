@@ -1,1 +1,6 @@
 """Preprocessing steps: scikit-learn transformers that know the band axis."""
+
+import lazy_loader
+
+# The names are in `__init__.pyi`. Each is imported on first use, so that commands start quickly.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

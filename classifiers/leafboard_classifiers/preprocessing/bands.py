@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from leafboard_classifiers.arrays import Floats
-from leafboard_classifiers.base import at_least
-from leafboard_classifiers.preprocessing.step import Step, stretches
+from leafboard_classifiers.constraints import at_least
+from leafboard_classifiers.preprocessing.step import Step, segments
 
 
 class BandRange(Step):
@@ -48,7 +48,7 @@ class Binning(Step):
         self.axis = axis
 
     def _learn(self, X: Floats) -> None:
-        self.starts_ = np.concatenate([bands[:: self.size] for bands in stretches(self.axis_)])
+        self.starts_ = np.concatenate([bands[:: self.size] for bands in segments(self.axis_)])
         self.axis_ = self._apply(self.axis_[None])[0]
 
     def _apply(self, X: Floats) -> Floats:

@@ -6,7 +6,8 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from leafboard_classifiers.arrays import Floats, Labels
-from leafboard_classifiers.errors import ModelError, did_you_mean
+from leafboard_classifiers.errors import ModelError
+from leafboard_datasets import suggestion
 
 
 class Named(NamedTuple):
@@ -76,7 +77,7 @@ def _step(text: str) -> Any:
     name, *values = re.split(r"[:=]|(?<=\d)-", text)
     if name not in STEPS:
         raise ModelError(
-            f'There is no preprocessing step "{name}".{did_you_mean(name, [*STEPS, *CHAINS])} '
+            f'There is no preprocessing step "{name}".{suggestion(name, [*STEPS, *CHAINS])} '
             f"The steps: {', '.join([*STEPS, *CHAINS])}."
         )
     named = STEPS[name]

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from leafboard_classifiers.arrays import Floats
-from leafboard_classifiers.base import at_least
-from leafboard_classifiers.preprocessing.step import Step, stretches
+from leafboard_classifiers.constraints import at_least
+from leafboard_classifiers.preprocessing.step import Step, segments
 
 _WAVELET = "db4"
 
@@ -47,14 +47,14 @@ class SavitzkyGolay(Step):
             raise ValueError("the window must be odd, and window > order >= derivative")
 
     def _learn(self, X: Floats) -> None:
-        blocks = [self._weights(self.axis_[bands]) for bands in stretches(self.axis_)]
+        blocks = [self._weights(self.axis_[bands]) for bands in segments(self.axis_)]
         self.weights_ = sparse.block_diag(blocks, format="csr")
 
     def _apply(self, X: Floats) -> Floats:
         return np.ascontiguousarray(X @ self.weights_.T)
 
     def _weights(self, axis: Floats) -> Any:
-        """The sparse matrix (bands, bands) for one stretch. Windows stop at its ends."""
+        """The sparse matrix (bands, bands) for one segment. Windows stop at its ends."""
         bands, size = len(axis), min(self.window, len(axis))
         order = min(self.order, size - 1)
         if order < self.derivative:
@@ -73,7 +73,7 @@ class WaveletDetrend(Step):
     """Removes the trend: the coarsest approximation in a Daubechies-4 decomposition."""
 
     def _apply(self, X: Floats) -> Floats:
-        for bands in stretches(self.axis_):
+        for bands in segments(self.axis_):
             part = X[:, bands]
             trend, *details = pywt.wavedec(part, _WAVELET)
             if details:

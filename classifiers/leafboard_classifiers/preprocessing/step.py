@@ -52,7 +52,7 @@ class Step(TransformerMixin, BaseEstimator):
         raise NotImplementedError
 
 
-def stretches(axis: Floats) -> list[Ints]:
+def segments(axis: Floats) -> list[Ints]:
     """The bands of an ascending axis, cut wherever a step is over three times those around it."""
     steps = np.diff(axis)
     usual = median_filter(steps, size=9, mode="mirror") if len(steps) else steps

@@ -6,22 +6,22 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from leafboard.console.numbers import shown
+from leafboard.core.metrics import METRIC_NAMES, ratio
 from leafboard.report.figures.canvas import Canvas, Chart
 from leafboard.report.figures.marks import name_columns, name_rows, shaded
-from leafboard.report.figures.sheet import MOST_ROWS, Sheet, axis_label
+from leafboard.report.figures.scorecard import MOST_ROWS, Scorecard, axis_label
 from leafboard.report.figures.style import INK, MUTED, fitted, pitch
-from leafboard.report.verdict import METRIC_NAMES, shown
 from leafboard.score.intervals import ALPHA
-from leafboard.score.metrics import ratio
-from leafboard_classifiers.arrays import Mask
+from leafboard_classifiers import Mask
 
 
-def critical_difference(sheets: Sequence[Sheet], summary: pd.DataFrame) -> Chart | None:
+def critical_difference(cards: Sequence[Scorecard], summary: pd.DataFrame) -> Chart | None:
     """Mean ranks on a line, with a bar under each run that the tests cannot tell apart."""
     compared = summary.dropna(subset="mean_rank")
     if len(compared) < 2:
         return None
-    best, looks, canvas = compared.head(MOST_ROWS), sheets[0].looks, Canvas()
+    best, looks, canvas = compared.head(MOST_ROWS), cards[0].looks, Canvas()
     names, ranks = best["candidate"].tolist(), best["mean_rank"].to_numpy()
     bars = cliques(best[[f"p_vs_{name}" for name in names]].to_numpy(float) <= ALPHA)
     labels, half, last = fitted(names, 28), math.ceil(len(names) / 2), len(compared)
@@ -52,7 +52,7 @@ def critical_difference(sheets: Sequence[Sheet], summary: pd.DataFrame) -> Chart
     )
     part = f", the best {len(names)} of {last}" if len(names) < last else ""
     subject = (
-        f"{METRIC_NAMES[sheets[0].standings.metric]} on {len(sheets)} datasets{part}."
+        f"{METRIC_NAMES[cards[0].standings.metric]} on {len(cards)} datasets{part}."
         f" A bar joins those that cannot be told apart.{note}"
     )
     return canvas.finish("Critical-difference diagram", subject, caption, looks.legend(names))
@@ -74,20 +74,20 @@ def cliques(differ: Mask) -> list[tuple[int, int]]:
     return runs
 
 
-def scores(sheets: Sequence[Sheet], summary: pd.DataFrame) -> Chart | None:
+def scores(cards: Sequence[Scorecard], summary: pd.DataFrame) -> Chart | None:
     """Each candidate's score on each dataset."""
     ranked = summary.loc[summary["datasets"] > 0, "candidate"].tolist()
     if not (names := ranked[:MOST_ROWS]):
         return None
-    metric, sign, canvas = sheets[0].standings.metric, sheets[0].standings.sign, Canvas()
-    table = pd.DataFrame([sheet.board.set_index("candidate")[metric] for sheet in sheets])[names].T
+    metric, sign, canvas = cards[0].standings.metric, cards[0].standings.sign, Canvas()
+    table = pd.DataFrame([card.board.set_index("candidate")[metric] for card in cards])[names].T
     merit = sign * table.astype(float)
     shares = ratio((merit - merit.min()).to_numpy(), (merit.max() - merit.min()).to_numpy())
-    labels, width = fitted(names), float(np.clip(4.6 / len(sheets), 0.42, 1.2))
-    ax = canvas.panel(width * len(sheets), pitch(labels) * len(names))
+    labels, width = fitted(names), float(np.clip(4.6 / len(cards), 0.42, 1.2))
+    ax = canvas.panel(width * len(cards), pitch(labels) * len(names))
     shaded(ax, 0.85 * shares, [[shown(metric, v) for v in row] for row in table.to_numpy()], 7.5)
     name_rows(ax, labels)
-    name_columns(ax, fitted([sheet.truth.name for sheet in sheets], 30, 1), width)
+    name_columns(ax, fitted([card.truth.name for card in cards], 30, 1), width)
     part = f"; the best {len(names)} of {len(ranked)}" if len(names) < len(ranked) else ""
     subject = f"In order of mean rank{part}. Darker is better within a column."
     caption = "Shading runs from a dataset's worst score to its best, however close those are."

@@ -1,43 +1,43 @@
-"""What models of spectra looked at: each stretch's importance, and the attention gate."""
+"""What models of spectra looked at: each window's importance, and the attention gate."""
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
-from leafboard.explain.bands import STRETCHES
+from leafboard.core.record import Arrays
+from leafboard.core.run import Profile
+from leafboard.execute.kinds.measurements import WINDOWS
 from leafboard.report.figures.canvas import Canvas, Chart, titled
 from leafboard.report.figures.marks import name_columns
-from leafboard.report.figures.sheet import Sheet
+from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.spectra import BAND_AXIS, with_gaps
 from leafboard.report.figures.style import INK, MUTED, fitted
 from leafboard.score.outcome import Outcome
-from leafboard.store.record import Arrays
-from leafboard.store.run import Profile
-from leafboard_classifiers.arrays import Floats
+from leafboard_classifiers import Floats
 
 _MOST_PANELS, _MOST_GATES, _MOST_POINTS, _WIDTH = 16, 6, 600, 6.0
 _BEHIND = " The grey lines behind are the classes' mean spectra."
 
 
-def importance(sheet: Sheet) -> Chart | None:
-    """A strip for each candidate, with a bar over each stretch of bands."""
-    explained = [outcome for outcome in sheet.ranked if _found(outcome)]
+def importance(card: Scorecard) -> Chart | None:
+    """A strip for each candidate, with a bar over each window of bands."""
+    explained = [outcome for outcome in card.ranked if _found(outcome)]
     if not explained:
         return None
-    ranked, canvas, raw = explained[:_MOST_PANELS], Canvas(), sheet.truth.spectra.get("")
+    ranked, canvas, raw = explained[:_MOST_PANELS], Canvas(), card.truth.spectra.get("")
     height = float(np.clip(3.6 / len(ranked), 0.52, 1.8))
     panels = canvas.grid(len(ranked), 1, (_WIDTH, height), (0, 0.3))
-    axis = np.arange(1.0, sheet.truth.facts["bands"] + 1) if raw is None else raw.axis
+    axis = np.arange(1.0, card.truth.facts["bands"] + 1) if raw is None else raw.axis
     names = fitted([outcome.name for outcome in ranked], 56, 1)
     for ax, outcome, name in zip(panels, ranked, names, strict=True):
-        where = _bars(ax, outcome, axis, sheet.looks.colour(outcome.name))
+        where = _bars(ax, outcome, axis, card.looks.colour(outcome.name))
         _behind(ax, raw)
         ax.set_title(name)
         ax.set_title(where, loc="right", color=MUTED, size=7.5)
         ax.set_xticks([] if ax is not panels[-1] else ax.get_xticks()[1:-1])
-    features = sheet.truth.features
-    if features is not None and len(features) <= STRETCHES:
+    features = card.truth.features
+    if features is not None and len(features) <= WINDOWS:
         panels[-1].set_xticks([])
         name_columns(
             panels[-1], fitted(features.tolist(), 30, 1), _WIDTH / (len(axis) + 1), first=1
@@ -45,11 +45,11 @@ def importance(sheet: Sheet) -> Chart | None:
     else:
         panels[-1].set_xlabel("Feature, in the order of the columns" if raw is None else BAND_AXIS)
     subject = (
-        f"{sheet.subject(len(ranked), len(explained))}. Points of CCR lost when a stretch is"
+        f"{card.subject(len(ranked), len(explained))}. Points of CCR lost when a window is"
         " swapped for another sample's. The model is not trained again."
     )
     caption = (
-        "Each stretch of a test sample's bands is swapped for that of another sample, before any"
+        "Each window of a test sample's bands is swapped for that of another sample, before any"
         " preprocessing. Bars are means over the trials, and whiskers their standard deviation. A"
         " tall bar shows what the model relies on, or is upset by. It is not the cost of"
         " leaving those bands out, which is often far less. A low bar may only mean that other"
@@ -58,11 +58,11 @@ def importance(sheet: Sheet) -> Chart | None:
     return canvas.finish("Permutation importance of the bands", subject, caption)
 
 
-def gate(sheet: Sheet) -> Chart | None:
+def attention(card: Scorecard) -> Chart | None:
     """Each attention network's weight for each band."""
     gates = {
         name: np.array(trials)
-        for name, trials in sheet.reported("gate").items()
+        for name, trials in card.reported("gate").items()
         if len({len(trial) for trial in trials}) == 1 and len(trials[0]) > 1
     }
     if not gates:
@@ -71,8 +71,8 @@ def gate(sheet: Sheet) -> Chart | None:
     panels = canvas.grid(len(names), 1, (_WIDTH, 2 if len(names) == 1 else 1.2), (0, 0.75))
     titled(panels, names, _WIDTH)
     for ax, name in zip(panels, names, strict=True):
-        profile = sheet.truth.spectra.get(sheet.standings.ok[name].row["preprocess"])
-        weights, colour = gates[name], sheet.looks.colour(name)
+        profile = card.truth.spectra.get(card.standings.ok[name].row["preprocess"])
+        weights, colour = gates[name], card.looks.colour(name)
         if profile is not None and len(profile.axis) != weights.shape[1]:
             profile = None
         axis = np.arange(1.0, weights.shape[1] + 1) if profile is None else profile.axis
@@ -90,7 +90,7 @@ def gate(sheet: Sheet) -> Chart | None:
         + _BEHIND
         * placed
     )
-    return canvas.finish("Attention gate", sheet.subject(len(names), len(gates)), caption)
+    return canvas.finish("Attention gate", card.subject(len(names), len(gates)), caption)
 
 
 def _found(outcome: Outcome) -> dict[tuple[int, int], Arrays]:

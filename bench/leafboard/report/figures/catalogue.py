@@ -23,10 +23,10 @@ from leafboard.report.figures import (
     sweeps,
 )
 from leafboard.report.figures.canvas import DPI, Chart
-from leafboard.report.figures.sheet import Sheet
+from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.style import theme
 
-OF_A_DATASET: dict[str, Callable[[Sheet], Chart | None]] = {
+OF_A_DATASET: dict[str, Callable[[Scorecard], Chart | None]] = {
     "leaderboard": ranking.leaderboard,
     "metrics": ranking.metrics,
     "time": cost.against_time,
@@ -37,21 +37,21 @@ OF_A_DATASET: dict[str, Callable[[Sheet], Chart | None]] = {
     "roc-classes": roc.by_class,
     "spectra": spectra.spectra,
     "importance": bands.importance,
-    "gate": bands.gate,
+    "gate": bands.attention,
     "grad-cam": photographs.grad_cam,
     "t-sne": photographs.t_sne,
     "training": learning.training,
     "convergence": learning.convergence,
 }
-OF_ALL: dict[str, Callable[[Sequence[Sheet], pd.DataFrame], Chart | None]] = {
+OF_ALL: dict[str, Callable[[Sequence[Scorecard], pd.DataFrame], Chart | None]] = {
     "critical-difference": across.critical_difference,
     "scores": across.scores,
 }
 
 
-def styled(sheets: Sequence[Sheet]) -> AbstractContextManager[None]:
-    """The theme, in fonts for every name that these sheets hold."""
-    return theme(name for sheet in sheets for name in _names(sheet))
+def styled(cards: Sequence[Scorecard]) -> AbstractContextManager[None]:
+    """The theme, in fonts for every name that these cards hold."""
+    return theme(name for card in cards for name in _names(card))
 
 
 def rendered(figure: Figure, path: Path) -> bytes:
@@ -67,8 +67,8 @@ def rendered(figure: Figure, path: Path) -> bytes:
     return file.getvalue()
 
 
-def _names(sheet: Sheet) -> Iterator[str]:
-    yield from (sheet.truth.name, *sheet.truth.classes)
-    yield from () if sheet.truth.features is None else sheet.truth.features
-    for outcome in sheet.ranked:
+def _names(card: Scorecard) -> Iterator[str]:
+    yield from (card.truth.name, *card.truth.classes)
+    yield from () if card.truth.features is None else card.truth.features
+    for outcome in card.ranked:
         yield from (outcome.name, outcome.row["family"], str(outcome.row["settings"]))

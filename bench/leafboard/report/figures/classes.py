@@ -5,26 +5,26 @@ from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.ticker import PercentFormatter
 
+from leafboard.console.numbers import percent
+from leafboard.core.metrics import ratio
 from leafboard.report.figures.canvas import Canvas, Chart, balanced
 from leafboard.report.figures.marks import beside, name_columns, name_rows, shaded
-from leafboard.report.figures.sheet import Sheet
+from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.style import MUTED, fitted, pitch
-from leafboard.report.terminal import percent
-from leafboard.score.metrics import ratio
 
 _MOST_NUMBERED, _MOST_NAMED = 12, 100
 
 
-def confusion(sheet: Sheet) -> Chart:
+def confusion(card: Scorecard) -> Chart:
     """A matrix for each of the best candidates."""
-    count, canvas = len(sheet.truth.classes), Canvas()
-    ranked = sheet.ranked[: 16 if count <= _MOST_NUMBERED else 9 if count <= 32 else 1]
+    count, canvas = len(card.truth.classes), Canvas()
+    ranked = card.ranked[: 16 if count <= _MOST_NUMBERED else 9 if count <= 32 else 1]
     least = min(0.8 * count, 2.6) if len(ranked) <= 2 else 1.3
     side = min(max(least, count * (0.2 if count <= _MOST_NUMBERED else 0.11)), 10)
     columns = balanced(len(ranked), max(1, min(4, int(8.6 / side))))
     titles = fitted([outcome.name for outcome in ranked], int(15 * side) - 6, 3)
     panels = canvas.grid(len(ranked), columns, (side, side), (0.14, pitch(titles) + 0.08))
-    classes, size = fitted(sheet.truth.classes, 30, 1), min(7.5, 56 * side / count)
+    classes, size = fitted(card.truth.classes, 30, 1), min(7.5, 56 * side / count)
     for index, (ax, outcome) in enumerate(zip(panels, ranked, strict=True)):
         counts = outcome.predictions.confusion
         texts = np.where(counts > 0, counts.astype(str), "")
@@ -40,7 +40,7 @@ def confusion(sheet: Sheet) -> Chart:
             name_columns(ax, classes, side / count, size)
     bar = canvas.panel(0.09, min(side, 2), columns * (side + 0.14))
     _colour_bar(bar, mesh, "Share of the true class")
-    subject = f"{sheet.subject(len(ranked))}. Rows are true classes, columns predicted."
+    subject = f"{card.subject(len(ranked))}. Rows are true classes, columns predicted."
     caption = (
         "Counts are pooled over folds and repeats, and shaded by their share of the row."
         " The figure beside each name is its CCR."
@@ -48,10 +48,10 @@ def confusion(sheet: Sheet) -> Chart:
     return canvas.finish("Confusion matrices", subject, caption)
 
 
-def recall(sheet: Sheet) -> Chart:
+def recall(card: Scorecard) -> Chart:
     """Each candidate's recall of each class."""
-    names, classes, canvas = sheet.names, sheet.truth.classes, Canvas()
-    rates, labels = sheet.recalls.loc[names].to_numpy(), fitted(names)
+    names, classes, canvas = card.names, card.truth.classes, Canvas()
+    rates, labels = card.recalls.loc[names].to_numpy(), fitted(names)
     width = min(float(np.clip(4.6 / len(classes), 0.25, 1.2)), 11 / len(classes))
     height = pitch(labels) * len(names)
     ax = canvas.panel(width * len(classes), height)
@@ -66,7 +66,7 @@ def recall(sheet: Sheet) -> Chart:
         "The percentage of each class's test samples that a candidate got right."
         " A pale column is a class that is hard for all; a blank one was never tested."
     )
-    return canvas.finish("Recall of each class (%)", sheet.subject(len(names)), caption)
+    return canvas.finish("Recall of each class (%)", card.subject(len(names)), caption)
 
 
 def _colour_bar(ax: Axes, mesh: QuadMesh, label: str) -> None:

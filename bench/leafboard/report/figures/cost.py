@@ -4,25 +4,25 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
+from leafboard.core.metrics import METRIC_NAMES
 from leafboard.report.figures.canvas import Canvas, Chart
 from leafboard.report.figures.labelling import label_points
 from leafboard.report.figures.marks import beside
-from leafboard.report.figures.sheet import MOST_ROWS, Sheet, axis_label
+from leafboard.report.figures.scorecard import MOST_ROWS, Scorecard, axis_label
 from leafboard.report.figures.style import MUTED, fitted, pitch
-from leafboard.report.verdict import METRIC_NAMES
-from leafboard_classifiers.arrays import Floats, Mask
+from leafboard_classifiers import Floats, Mask
 
 _MOST_LETTERS_IN_PLACE, _LONGEST_IN_PLACE = 200, 24
 
 
-def against_time(sheet: Sheet) -> Chart | None:
+def against_time(card: Scorecard) -> Chart | None:
     """Each candidate as a point, named in place; or numbered, where names would crowd."""
-    names, metric, canvas = list(sheet.standings.ranks), sheet.standings.metric, Canvas()
+    names, metric, canvas = list(card.standings.ranks), card.standings.metric, Canvas()
     if len(names) < 2:
         return None
-    seconds = sheet.board.set_index("candidate").loc[names, "fit_s"].to_numpy(float).clip(1e-4)
-    points = np.column_stack([seconds, sheet.scores(names)[0]])
-    front = pareto_front(seconds, sheet.standings.sign * points[:, 1])
+    seconds = card.board.set_index("candidate").loc[names, "fit_s"].to_numpy(float).clip(1e-4)
+    points = np.column_stack([seconds, card.scores(names)[0]])
+    front = pareto_front(seconds, card.standings.sign * points[:, 1])
     named = np.flatnonzero(front | (np.arange(len(names)) < MOST_ROWS))
     labels = fitted([names[index] for index in named], 44)
     lengths = [len(label) for label in labels]
@@ -35,7 +35,7 @@ def against_time(sheet: Sheet) -> Chart | None:
     stairs = np.column_stack([stairs[1:, 0], stairs[:-1, 1]])
     (line,) = ax.plot(*stairs.T, color=MUTED, linewidth=1, label="Pareto front")
     for name, point in zip(names, points, strict=True):
-        ax.plot(*point, zorder=3, **sheet.looks.point(name))
+        ax.plot(*point, zorder=3, **card.looks.point(name))
     ax.set_ylim(ax.get_ylim())
     texts = []
     for row, (index, label) in enumerate(zip(named, labels, strict=True)):
@@ -55,7 +55,7 @@ def against_time(sheet: Sheet) -> Chart | None:
         " No candidate is both quicker and better than one on the Pareto front, named in bold."
     )
     heading = f"{METRIC_NAMES[metric]} against training time"
-    return canvas.finish(heading, sheet.subject(), caption, [*sheet.looks.legend(names), line])
+    return canvas.finish(heading, card.subject(), caption, [*card.looks.legend(names), line])
 
 
 def pareto_front(costs: Floats, merits: Floats) -> Mask:

@@ -9,7 +9,7 @@ from pathlib import Path
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
-from leafboard.report.terminal import say
+from leafboard.console.terminal import say
 
 BUNDLED = "DejaVu Sans"
 

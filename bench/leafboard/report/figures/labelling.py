@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.text import Text
 
 from leafboard.report.figures.style import FAINT
-from leafboard_classifiers.arrays import Floats
+from leafboard_classifiers import Floats
 
 # In inches: half a marker, and the gaps to try between a point and its label.
 _MARKER, _GAPS = 0.045, np.array([0.065, 0.16, 0.26, 0.38])

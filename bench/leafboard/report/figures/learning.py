@@ -7,27 +7,27 @@ from matplotlib.ticker import MaxNLocator
 
 from leafboard.report.figures.canvas import Canvas, Chart, balanced, titled
 from leafboard.report.figures.marks import key
-from leafboard.report.figures.sheet import Sheet
+from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.style import FAINT, INK, fitted
-from leafboard_classifiers.arrays import Floats
+from leafboard_classifiers import Floats
 
 _MOST_PANELS, _MOST_TRIALS, _MOST_LINES = 12, 10, 12
 
 
-def training(sheet: Sheet) -> Chart | None:
+def training(card: Scorecard) -> Chart | None:
     """Each network's loss by epoch, a line for each trial."""
-    if not (trained := sheet.reported("training_loss")):
+    if not (trained := card.reported("training_loss")):
         return None
-    names, validated = list(trained)[:_MOST_PANELS], sheet.reported("validation_loss")
+    names, validated = list(trained)[:_MOST_PANELS], card.reported("validation_loss")
     columns, canvas = balanced(len(names), 4), Canvas()
     width = min(6.6 / columns - 0.4, 3.6)
     panels = canvas.grid(len(names), columns, (width, min(0.8 * width, 2)), (0.42, 0.62))
     titled(panels, names, width + 0.2)
     for index, (ax, name) in enumerate(zip(panels, names, strict=True)):
-        colour, held = sheet.looks.colour(name), validated.get(name, [])[:_MOST_TRIALS]
+        colour, held = card.looks.colour(name), validated.get(name, [])[:_MOST_TRIALS]
         ax.add_collection(_by_epoch(trained[name][:_MOST_TRIALS], FAINT if held else colour))
         ax.add_collection(_by_epoch(held, colour))
-        for record, losses in zip(sheet.standings.ok[name].records.values(), held, strict=False):
+        for record, losses in zip(card.standings.ok[name].records.values(), held, strict=False):
             if (kept := record.diagnostics.get("best_epoch", 0)) in range(1, len(losses) + 1):
                 ax.plot(kept, losses[int(kept) - 1], "o", color=INK, markersize=2.5)
         ax.autoscale()
@@ -38,7 +38,7 @@ def training(sheet: Sheet) -> Chart | None:
         ax.set_ylabel("" if index % columns else "Loss")
     legend = [
         Line2D([], [], color=FAINT, label="training"),
-        Line2D([], [], color=sheet.looks.colour(names[0]), label="validation, in colour"),
+        Line2D([], [], color=card.looks.colour(names[0]), label="validation, in colour"),
         Line2D([], [], color=INK, marker="o", markersize=2.5, linestyle="", label="weights kept"),
     ]
     caption = (
@@ -46,16 +46,16 @@ def training(sheet: Sheet) -> Chart | None:
         " The weights kept are those with the fewest validation errors, so their loss need not be"
         " the lowest. A network without validation rows shows its training loss alone."
     )
-    subject = sheet.subject(len(names), len(trained))
+    subject = card.subject(len(names), len(trained))
     return canvas.finish("Training curves", subject, caption, legend if validated else [])
 
 
-def convergence(sheet: Sheet) -> Chart | None:
+def convergence(card: Scorecard) -> Chart | None:
     """The best error that each search had found, by the structures that it had tried."""
-    if not (searched := sheet.reported("search_errors")):
+    if not (searched := card.reported("search_errors")):
         return None
-    names, canvas = list(searched)[: sheet.looks.distinct(list(searched), _MOST_LINES)], Canvas()
-    ax, styles = canvas.panel(4.4, 2.5), sheet.looks.lines(names)
+    names, canvas = list(searched)[: card.looks.distinct(list(searched), _MOST_LINES)], Canvas()
+    ax, styles = canvas.panel(4.4, 2.5), card.looks.lines(names)
     for name, style in zip(names, styles, strict=True):
         best = best_so_far(searched[name])
         ax.stairs(best, np.arange(len(best) + 1) + 0.5, baseline=None, linewidth=1.3, **style)
@@ -68,7 +68,7 @@ def convergence(sheet: Sheet) -> Chart | None:
         " its validation rows. A lower line is a better search, but need not mean a better test"
         " score."
     )
-    subject = sheet.subject(len(names), len(searched))
+    subject = card.subject(len(names), len(searched))
     return canvas.finish("Convergence of the structure searches", subject, caption)
 
 

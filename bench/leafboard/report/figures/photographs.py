@@ -8,28 +8,28 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from PIL import Image
 
+from leafboard.core.record import Arrays
 from leafboard.report.figures.canvas import Canvas, Chart, balanced, titled
-from leafboard.report.figures.sheet import Sheet
+from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.style import CLASS_COLOURS, INK, fitted
 from leafboard.score.outcome import Outcome
-from leafboard.store.record import Arrays
-from leafboard_classifiers.arrays import Ints, Numbers
+from leafboard_classifiers import Ints, Numbers
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_PANELS, _SIDE = 8, 9, 4, 0.8
 _MARKERS = "os^DvP<X>hp*"
 _WRONG = "#b3261e"
 
 
-def grad_cam(sheet: Sheet) -> Chart | None:
+def grad_cam(card: Scorecard) -> Chart | None:
     """The photographs in a row, and under them a row of heat maps for each candidate."""
-    explained, photos = _explained(sheet, "heat"), sheet.truth.thumbnails
+    explained, photos = _explained(card, "heat"), card.truth.thumbnails
     if not explained or photos is None:
         return None
     columns, canvas = balanced(len(photos), _MOST_COLUMNS), Canvas()
     blocks = math.ceil(len(photos) / columns)
     ranked = explained[: max(1, _MOST_ROWS // blocks - 1)]
     shown = _first(ranked[0])["shown"]
-    true, classes = _true(sheet)[shown], fitted(sheet.truth.classes, 14, 2)
+    true, classes = _true(card)[shown], fitted(card.truth.classes, 14, 2)
     names = ["", *fitted([outcome.name for outcome in ranked], 22, 3)]
     for row, outcome in enumerate([None, *ranked]):
         pictures = photos if outcome is None else _lit(photos, _first(outcome))
@@ -52,7 +52,7 @@ def grad_cam(sheet: Sheet) -> Chart | None:
                         color=_WRONG,
                         bbox=box,
                     )
-    subject = f"{sheet.subject(len(ranked), len(explained))}. A wrong answer is named in red."
+    subject = f"{card.subject(len(ranked), len(explained))}. A wrong answer is named in red."
     caption = (
         "Bright parts raised the score of the class that the model gave, in the first trial. The"
         " photographs are evenly spaced among each class's tests, whatever the models made of them."
@@ -61,14 +61,14 @@ def grad_cam(sheet: Sheet) -> Chart | None:
     return canvas.finish("Grad-CAM on test photographs", subject, caption)
 
 
-def t_sne(sheet: Sheet) -> Chart | None:
+def t_sne(card: Scorecard) -> Chart | None:
     """The first trial's test photographs on a plane, for the best candidate of each backbone."""
     best = dict[str, Outcome]()
-    for outcome in _explained(sheet, "plane"):
+    for outcome in _explained(card, "plane"):
         best.setdefault(outcome.row["backbone"], outcome)
     if not (ranked := list(best.values())[:_MOST_PANELS]):
         return None
-    side, canvas, classes = 4.0 if len(ranked) == 1 else 3.1, Canvas(), sheet.truth.classes
+    side, canvas, classes = 4.0 if len(ranked) == 1 else 3.1, Canvas(), card.truth.classes
     panels = canvas.grid(len(ranked), 2, (side, side), (0.2, 0.45))
     titled(
         panels,
@@ -80,7 +80,7 @@ def t_sne(sheet: Sheet) -> Chart | None:
     markers = {code: _MARKERS[(code + code // 8 * 3) % len(_MARKERS)] for code in codes}
     for ax, outcome in zip(panels, ranked, strict=True):
         rows, plane = (_first(outcome)[name] for name in ("embedded", "plane"))
-        true, size = _true(sheet)[rows], float(np.clip(5000 / len(rows), 9, 30))
+        true, size = _true(card)[rows], float(np.clip(5000 / len(rows), 9, 30))
         marks = {"hue": true, "style": true, "palette": colours, "markers": markers, "s": size}
         sns.scatterplot(x=plane[:, 0], y=plane[:, 1], ax=ax, legend=False, linewidth=0.3, **marks)
         wrong = plane[_predicted(outcome)[rows] != true]
@@ -98,11 +98,11 @@ def t_sne(sheet: Sheet) -> Chart | None:
         "The backbone's pooled features of the first trial's test photographs. Neighbours are"
         " alike; the sizes of clusters and the distances between them mean nothing."
     )
-    return canvas.finish("t-SNE of the features", sheet.subject(), caption, legend)
+    return canvas.finish("t-SNE of the features", card.subject(), caption, legend)
 
 
-def _explained(sheet: Sheet, array: str) -> list[Outcome]:
-    return [outcome for outcome in sheet.ranked if array in _first(outcome)]
+def _explained(card: Scorecard, array: str) -> list[Outcome]:
+    return [outcome for outcome in card.ranked if array in _first(outcome)]
 
 
 def _first(outcome: Outcome) -> Arrays:
@@ -110,9 +110,9 @@ def _first(outcome: Outcome) -> Arrays:
     return next(iter(outcome.records.values())).explanation or {}
 
 
-def _true(sheet: Sheet) -> Ints:
+def _true(card: Scorecard) -> Ints:
     """The classes of the first trial's test rows."""
-    return sheet.truth.y[next(iter(sheet.truth.tests.values()))]
+    return card.truth.y[next(iter(card.truth.tests.values()))]
 
 
 def _predicted(outcome: Outcome) -> Ints:

@@ -6,26 +6,25 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from leafboard.explain.profiles import MOST_OF_A_CLASS
+from leafboard.core.run import Profile
+from leafboard.plan.profiles import MOST_OF_A_CLASS
 from leafboard.report.figures.canvas import Canvas, Chart, balanced, titled
 from leafboard.report.figures.marks import key
-from leafboard.report.figures.sheet import Sheet
+from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.style import CLASS_COLOURS, fitted, pitch
-from leafboard.store.run import Profile
-from leafboard_classifiers.arrays import Floats, Ints
-from leafboard_classifiers.preprocessing.step import stretches
+from leafboard_classifiers import Floats, Ints, segments
 
 BAND_AXIS = "Band position"
 _MOST_CHAINS, _MOST_PANELS = 8, 24
 
 
-def spectra(sheet: Sheet) -> Chart | None:
+def spectra(card: Scorecard) -> Chart | None:
     """A panel for each chain and each set of as many classes as there are colours."""
-    profiles, classes, canvas = sheet.truth.spectra, sheet.truth.classes, Canvas()
+    profiles, classes, canvas = card.truth.spectra, card.truth.classes, Canvas()
     if not profiles:
         return None
     sets = np.array_split(np.arange(len(classes)), math.ceil(len(classes) / len(CLASS_COLOURS)))
-    by_rank = dict.fromkeys(["", *(outcome.row["preprocess"] for outcome in sheet.ranked)])
+    by_rank = dict.fromkeys(["", *(outcome.row["preprocess"] for outcome in card.ranked)])
     chains = [chain for chain in by_rank if chain in profiles]
     kept = chains[: min(_MOST_CHAINS + 1, max(2, _MOST_PANELS // len(sets)))]
     columns = 1 if len(kept) * len(sets) <= 3 else balanced(len(kept), 2)
@@ -41,7 +40,7 @@ def spectra(sheet: Sheet) -> Chart | None:
             ax.set_xlabel(BAND_AXIS * (number == len(sets) - 1 and index + columns >= len(kept)))
         styles = [{"color": colour, "linewidth": 2} for colour in CLASS_COLOURS[: len(codes)]]
         key(panels[columns - 1], [labels[code] for code in codes], styles)
-    drawn, subject = sum(map(len, sets)), f"{sheet.title}; one standard deviation either side"
+    drawn, subject = sum(map(len, sets)), f"{card.title}; one standard deviation either side"
     subject += f"; the first {drawn} of {len(classes)} classes" * (drawn < len(classes))
     subject += f"; the best {len(kept) - 1} of {len(chains) - 1} chains" * (kept != chains)
     caption = f"Means of up to {MOST_OF_A_CLASS} samples of each class."
@@ -52,7 +51,7 @@ def spectra(sheet: Sheet) -> Chart | None:
 
 def with_gaps(axis: Floats, values: Floats) -> Floats:
     """Values (..., bands) with NaN at each gap in the axis, so that no line crosses one."""
-    gaps = [stretch[0] for stretch in stretches(axis)[1:]]
+    gaps = [stretch[0] for stretch in segments(axis)[1:]]
     return np.insert(values.astype(float), gaps, np.nan, axis=-1)
 
 

@@ -15,8 +15,8 @@ import seaborn as sns
 from matplotlib.lines import Line2D
 from rich.cells import cell_len
 
+from leafboard.console.terminal import harmless
 from leafboard.report.figures.fonts import fonts_for
-from leafboard.report.terminal import harmless
 
 INK, MUTED, FAINT, TRACK = "#1d2329", "#5c6670", "#b9c0c7", "#eceef1"
 _BLUES = ["#ffffff", "#c9dff0", "#5b9fd0", "#0d5a9a", "#092c52"]

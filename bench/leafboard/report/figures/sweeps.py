@@ -7,37 +7,37 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from leafboard.plan.candidates import Treatment
+from leafboard.core.metrics import METRIC_NAMES
+from leafboard.core.trial import traits
 from leafboard.report.figures.canvas import Canvas, Chart
 from leafboard.report.figures.marks import key
-from leafboard.report.figures.sheet import Sheet, axis_label
+from leafboard.report.figures.scorecard import Scorecard, axis_label
 from leafboard.report.figures.style import fitted, pitch
-from leafboard.report.verdict import METRIC_NAMES
 
 _MOST_PANELS, _MOST_LINES, _MOST_TICKS, _WIDTH = 6, 14, 9, 4.2
 Lines = dict[str, dict[str, str]]
 
 
-def sweeps(sheet: Sheet) -> Chart | None:
+def sweeps(card: Scorecard) -> Chart | None:
     """A panel for each setting, with a line for each way of fixing the others."""
-    found = swept([outcome.row for outcome in sheet.ranked])
+    found = swept([outcome.row for outcome in card.ranked])
     if not found:
         return None
-    canvas, top, metric = Canvas(), 0.0, sheet.standings.metric
+    canvas, top, metric = Canvas(), 0.0, card.standings.metric
     for setting, every in list(found.items())[:_MOST_PANELS]:
         members = [next(iter(line.values())) for line in every.values()]
-        lines = dict(list(every.items())[: sheet.looks.distinct(members, _MOST_LINES)])
+        lines = dict(list(every.items())[: card.looks.distinct(members, _MOST_LINES)])
         labels = fitted(list(lines))
         height = max(1.9, pitch(labels, 0) * len(lines))
         ax = canvas.panel(_WIDTH, height, top=top)
-        in_study = [_traits(outcome.row).get(setting) for outcome in sheet.standings.outcomes]
+        in_study = [traits(outcome.row).get(setting) for outcome in card.standings.outcomes]
         values = [v for v in dict.fromkeys(in_study) if any(v in each for each in lines.values())]
-        styles = sheet.looks.lines(members[: len(lines)])
+        styles = card.looks.lines(members[: len(lines)])
         if len(lines) == 1 and not _are_numbers(values):  # Nothing lies between two names.
             styles = [
-                styles[0] | {"linestyle": "", "marker": sheet.looks.point(members[0])["marker"]}
+                styles[0] | {"linestyle": "", "marker": card.looks.point(members[0])["marker"]}
             ]
-        _lines(ax, sheet, lines, _places(ax, values), styles)
+        _lines(ax, card, lines, _places(ax, values), styles)
         key(ax, labels, styles)
         part = f" (the best {len(lines)} of {len(every)} lines)" * (len(lines) < len(every))
         ax.set(xlabel=setting + part, ylabel=axis_label(metric))
@@ -48,16 +48,16 @@ def sweeps(sheet: Sheet) -> Chart | None:
         " is optimistic, since the test samples chose it: quote the verdict's corrected score."
     )
     heading = f"{METRIC_NAMES[metric]} against each swept setting"
-    return canvas.finish(heading, sheet.subject(), caption)
+    return canvas.finish(heading, card.subject(), caption)
 
 
 def swept(rows: list[dict[str, Any]]) -> dict[str, Lines]:
     """For each setting, its lines by name; and for each line, the candidate at each value."""
     by_model, found = defaultdict(list), dict[str, Lines]()
     for row in rows:
-        by_model[row["model"]].append((row["candidate"], _traits(row)))
+        by_model[row["model"]].append((row["candidate"], traits(row)))
     for row in rows:
-        own, namesakes = _traits(row), [traits for _, traits in by_model[row["model"]]]
+        own, namesakes = traits(row), [other for _, other in by_model[row["model"]]]
         varied = [name for name in own if any(other.get(name) != own[name] for other in namesakes)]
         for setting in varied:
             rest = ", ".join(f"{name}={own[name]}" for name in varied if name != setting)
@@ -65,11 +65,6 @@ def swept(rows: list[dict[str, Any]]) -> dict[str, Lines]:
             found.setdefault(setting, {}).setdefault(line, {})[own[setting]] = row["candidate"]
     kept = {s: {n: at for n, at in lines.items() if len(at) > 1} for s, lines in found.items()}
     return {setting: lines for setting, lines in kept.items() if lines}
-
-
-def _traits(row: dict[str, Any]) -> dict[str, str]:
-    values = {name: row.get(name) for name in Treatment._fields} | row["settings"]
-    return {name: "none" if value in (None, "") else str(value) for name, value in values.items()}
 
 
 def _places(ax: Axes, values: list[Any]) -> dict[str, float]:
@@ -101,14 +96,14 @@ def _brief(value: str) -> str:
 
 
 def _lines(
-    ax: Axes, sheet: Sheet, lines: Lines, places: dict[str, float], styles: list[dict[str, Any]]
+    ax: Axes, card: Scorecard, lines: Lines, places: dict[str, float], styles: list[dict[str, Any]]
 ) -> None:
     """Draw the lines a little apart, so that their intervals show."""
     for index, (line, style) in enumerate(zip(lines.values(), styles, strict=True)):
         order = sorted(line, key=places.__getitem__)
         names = [line[value] for value in order]
         x = np.array([places[value] for value in order]) + 0.012 * (index - (len(lines) - 1) / 2)
-        value, low, high = sheet.scores(names)
+        value, low, high = card.scores(names)
         ax.vlines(x, low, high, style["color"], linewidth=0.8, alpha=0.5)
         size: dict[str, Any] = {"markersize": 3} if len(x) > _MOST_TICKS else {}
-        ax.plot(x, value, **(style | sheet.looks.point(names[0]) | size))
+        ax.plot(x, value, **(style | card.looks.point(names[0]) | size))

@@ -2,10 +2,10 @@
 
 import re
 
-from leafboard.report.figures.sheet import Sheet
+from leafboard.console.numbers import seconds, shown
+from leafboard.core.metrics import METRIC_NAMES
+from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.summary import describe_protocol
-from leafboard.report.terminal import seconds
-from leafboard.report.verdict import METRIC_NAMES, shown
 
 _ESCAPES = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -33,26 +33,26 @@ def escaped(text: str) -> str:
     return re.sub(r"([-',])(?=\1)", r"\1{}", plain.translate(str.maketrans(_ESCAPES)))
 
 
-def latex_table(sheet: Sheet) -> str:
+def latex_table(card: Scorecard) -> str:
     """The ranked candidates, for the booktabs package."""
-    metric, board = sheet.standings.metric, sheet.board.dropna(subset="rank")
+    metric, board = card.standings.metric, card.board.dropna(subset="rank")
     others = [name for name in _BESIDE if name != metric and board[name].notna().any()][-2:]
     header = ["", "Candidate", METRIC_NAMES[metric], r"95\% interval"]
     header += [*(METRIC_NAMES[name] for name in others), "Fit"]
     rows, wraps = [], board["candidate"].str.len().max() > _LONGEST_UNWRAPPED
     for row in board.to_dict("records"):
         value, low, high = (_number(metric, row[metric + end]) for end in ("", "_low", "_high"))
-        name = escaped(row["candidate"]) + r"$^{\ast}$" * (row["candidate"] in sheet.starred)
+        name = escaped(row["candidate"]) + r"$^{\ast}$" * (row["candidate"] in card.starred)
         name = re.sub(r"(?<=[(,])(?=\w)", r"\\allowbreak ", name) if wraps else name
         score = [rf"\textbf{{{value}}}" if row["rank"] == 1 else value, low and f"{low} to {high}"]
         rates = [_number(other, row[other]) for other in others]
         rows.append([str(row["rank"]), name, *score, *rates, escaped(seconds(row["fit_s"]))])
     names = r">{\raggedright}p{0.3\linewidth}" if wraps else "l"
     caption = escaped(
-        f"Classifiers on {sheet.truth.name}, tested on {describe_protocol(sheet.truth.facts)}."
+        f"Classifiers on {card.truth.name}, tested on {describe_protocol(card.truth.facts)}."
     )
     caption += " Rates are in percent."
-    caption += r" $^{\ast}$Cannot be told from the best at the 5\% level." * bool(sheet.starred)
+    caption += r" $^{\ast}$Cannot be told from the best at the 5\% level." * bool(card.starred)
     lines = [
         r"\begin{table}",
         r"  \centering\small\setlength{\tabcolsep}{4pt}",

@@ -4,24 +4,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from leafboard.audit.precautions import RUNS
-from leafboard.report.figures.sheet import Sheet
+from leafboard.core.metrics import METRIC_NAMES
+from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.findings import open_leaks
 from leafboard.report.summary import describe_dataset, describe_protocol
-from leafboard.report.terminal import listed
-from leafboard.report.verdict import METRIC_NAMES
-from leafboard_classifiers.registry import BUILT_IN
-from leafboard_datasets.names import counted
+from leafboard_classifiers import BUILT_IN
+from leafboard_datasets import counted, listed
 
 _DESCRIBED = {entry.name: entry for entry in BUILT_IN}
 
 
-def methods(sheets: list[Sheet], manifest: dict[str, Any]) -> str:
+def methods(cards: list[Scorecard], manifest: dict[str, Any]) -> str:
     """What was compared, on what, and how it was judged."""
-    rows = [outcome.row for sheet in sheets for outcome in sheet.standings.ok.values()]
+    rows = [outcome.row for card in cards for outcome in card.standings.ok.values()]
     if not rows:
         return ""
-    parts = [*_models(rows, manifest), *_data(sheets, manifest["study"]), *_treatments(rows)]
-    return " ".join([*parts, *_statistics(sheets)])
+    parts = [*_models(rows, manifest), *_data(cards, manifest["study"]), *_training(rows)]
+    return " ".join([*parts, *_statistics(cards)])
 
 
 def _models(rows: list[dict[str, Any]], manifest: dict[str, Any]) -> Iterator[str]:
@@ -45,9 +44,9 @@ def _model(row: dict[str, Any]) -> str:
     return f"{row['model']} ({entry.summary})" if entry else str(row["model"])
 
 
-def _data(sheets: list[Sheet], study: dict[str, Any]) -> Iterator[str]:
-    for sheet in sheets:
-        facts = sheet.truth.facts
+def _data(cards: list[Scorecard], study: dict[str, Any]) -> Iterator[str]:
+    for card in cards:
+        facts = card.truth.facts
         size = describe_dataset(facts).removeprefix(f"{facts['name']}: ")
         yield f"The dataset {facts['name']} ({size}) was tested on {describe_protocol(facts)}."
         if facts["protocol"] == "fixed-test":
@@ -62,7 +61,7 @@ def _data(sheets: list[Sheet], study: dict[str, Any]) -> Iterator[str]:
         yield f"The classes {listed(members)} were learned apart and scored as one, {name}."
 
 
-def _treatments(rows: list[dict[str, Any]]) -> Iterator[str]:
+def _training(rows: list[dict[str, Any]]) -> Iterator[str]:
     def used(key: str) -> list[Any]:
         return list(dict.fromkeys(row.get(key) for row in rows))
 
@@ -82,23 +81,23 @@ def _treatments(rows: list[dict[str, Any]]) -> Iterator[str]:
     )
 
 
-def _statistics(sheets: list[Sheet]) -> Iterator[str]:
-    metric = sheets[0].standings.metric
+def _statistics(cards: list[Scorecard]) -> Iterator[str]:
+    metric = cards[0].standings.metric
     name = "the correct classification rate (CCR)" if metric == "ccr" else METRIC_NAMES[metric]
     interval = "Korn-Graubard" if metric == "ccr" else "bootstrap"
-    units = {"sample" if sheet.truth.groups is None else "group" for sheet in sheets}
+    units = {"sample" if card.truth.groups is None else "group" for card in cards}
     unit = units.pop() if len(units) == 1 else "group, or else the sample,"
     yield (
         f"Models were scored by {name}, with 95% {interval} intervals that take the {unit} as the "
         "independent unit and the fitted models as fixed. Recall, specificity, precision, F-score "
         "and AUC are one-versus-rest and macro-averaged."
     )
-    if any(len(sheet.ranked) > 1 for sheet in sheets):
+    if any(len(card.ranked) > 1 for card in cards):
         yield (
             "Pairs of models were compared by a sign-flip permutation test on the same units, with "
             "the family-wise error rate held at 5% by the maximum statistic."
         )
-        if len(sheets) > 1:
+        if len(cards) > 1:
             yield (
                 "Across datasets they were compared by mean rank and Wilcoxon's signed-rank test "
                 "with Holm's correction (Demšar 2006)."

@@ -5,25 +5,24 @@ import hashlib
 import json
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import jinja2
 import pandas as pd
 
-from leafboard.report import terminal, verdict
+from leafboard.console.numbers import seconds, shown
+from leafboard.core.metrics import CLASS_RATES, LOWER_IS_BETTER, METRIC_NAMES
 from leafboard.report.figures.canvas import Chart
-from leafboard.report.figures.sheet import Sheet
+from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.findings import findings
 from leafboard.report.page.latex import latex_table
 from leafboard.report.page.methods import methods
 from leafboard.report.page.rerun import command, settings_of
 from leafboard.report.paths import pathless
 from leafboard.report.summary import SAME_FOR_TWO_CLASSES, describe_dataset, describe_protocol
-from leafboard.study import LOWER_IS_BETTER
-from leafboard_datasets.names import counted
-
-if TYPE_CHECKING:
-    from leafboard.result import Result
+from leafboard.report.verdict import overall_verdict, verdict
+from leafboard.score.scored import Scored
+from leafboard_datasets import counted
 
 _PIXELS_PER_INCH = 122
 
@@ -44,8 +43,8 @@ class Picture(NamedTuple):
         return cls(chart.heading, chart.caption, path.stem, base64.b64encode(png).decode(), size)
 
 
-def render(result: "Result", sheets: list[Sheet], pictures: list[list[Picture]]) -> str:
-    """The page. `pictures` holds each sheet's, and last those of all the datasets together."""
+def render(result: Scored, cards: list[Scorecard], pictures: list[list[Picture]]) -> str:
+    """The page. `pictures` holds each card's, and last those of all the datasets together."""
     manifest = result.run.manifest
     script = files(__package__).joinpath("page.js").read_text("utf-8")
     planned = sum(len(row["trials"]) for row in manifest["rows"])
@@ -53,7 +52,7 @@ def render(result: "Result", sheets: list[Sheet], pictures: list[list[Picture]])
         _environment()
         .get_template("page.html")
         .render(
-            sheets=sheets,
+            cards=cards,
             pictures=pictures,
             summary=result.summary,
             trials=_by_candidate(result.folds),
@@ -63,7 +62,7 @@ def render(result: "Result", sheets: list[Sheet], pictures: list[list[Picture]])
             missing=planned - len(result.run.records),
             settings=settings_of(manifest),
             command=command(manifest),
-            methods=methods(sheets, manifest),
+            methods=methods(cards, manifest),
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
@@ -78,12 +77,12 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    words = (counted, terminal.seconds, verdict.shown, verdict.verdict)
-    parts = (verdict.overall_verdict, findings, describe_dataset, describe_protocol, latex_table)
+    words = (counted, seconds, shown, verdict)
+    parts = (overall_verdict, findings, describe_dataset, describe_protocol, latex_table)
     environment.globals |= {function.__name__: function for function in (*words, *parts)}
-    names = verdict.METRIC_NAMES | {"top3": "Top-3"}
+    names = METRIC_NAMES | {"top3": "Top-3"}
     environment.globals |= {"NAMES": names, "LOWER_IS_BETTER": LOWER_IS_BETTER}
-    environment.globals |= {"CLASS_RATES": verdict.CLASS_RATES, "SAME": SAME_FOR_TWO_CLASSES}
+    environment.globals |= {"CLASS_RATES": CLASS_RATES, "SAME": SAME_FOR_TWO_CLASSES}
     environment.filters |= {"plain": _plain, "pathless": pathless}
     environment.tests["there"] = pd.notna
     return environment

@@ -4,14 +4,15 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
+from leafboard.core.options import PATHS
+from leafboard.core.study import Study
 from leafboard.report.paths import pathless
-from leafboard.study import Study
 
 
 def settings_of(manifest: dict[str, Any]) -> dict[str, Any]:
     """The study's settings, with files by their name alone."""
     study: dict[str, Any] = manifest["study"]
-    return study | {name: pathless(study.get(name)) for name in ("data", "models", *Study.PATHS)}
+    return study | {name: pathless(study.get(name)) for name in ("data", "models", *PATHS)}
 
 
 def command(manifest: dict[str, Any]) -> str | None:
@@ -34,7 +35,7 @@ def _flag(name: str, value: Any) -> str:
 
 def _flags(study: dict[str, Any], rows: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
     for name, field in Study.model_fields.items():
-        value = study.get(name, field.default)
+        value = field.default if study.get(name) is None else study[name]
         if name == "merge":
             yield from ((name, f"{new}={','.join(old)}") for new, old in value.items())
         elif name != "data" and (value != field.default or name == "seed"):

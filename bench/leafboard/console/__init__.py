@@ -1,0 +1,1 @@
+"""Messages, tables and progress for the terminal."""

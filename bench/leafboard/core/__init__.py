@@ -1,0 +1,1 @@
+"""What the stages share: options, studies, trials, records, runs, metrics and errors."""

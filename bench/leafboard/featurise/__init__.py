@@ -1,1 +1,0 @@
-"""Photographs as what each model takes: pooled features, feature maps or images."""

@@ -1,0 +1,1 @@
+"""Training one candidate on all the data, to be saved."""

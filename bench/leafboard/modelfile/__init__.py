@@ -1,0 +1,1 @@
+"""What a saved model holds, and its file."""

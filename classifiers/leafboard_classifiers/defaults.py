@@ -1,0 +1,3 @@
+"""Defaults that the harness needs before it imports NumPy."""
+
+VALIDATION_SHARE = 0.1

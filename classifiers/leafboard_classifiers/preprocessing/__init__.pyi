@@ -1,0 +1,4 @@
+from .bands import BandRange as BandRange, Binning as Binning
+from .filters import SavitzkyGolay as SavitzkyGolay, WaveletDetrend as WaveletDetrend
+from .intensity import MSC as MSC, SNV as SNV, Absorbance as Absorbance
+from .step import Step as Step

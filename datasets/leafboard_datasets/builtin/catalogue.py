@@ -1,0 +1,50 @@
+"""The datasets that have a name: they ship inside the package, or are downloaded once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+
+from leafboard_datasets.builtin.downloads import DOWNLOADS, read_download
+from leafboard_datasets.builtin.tomato_sim import simulate
+from leafboard_datasets.core.table import Table
+from leafboard_datasets.readers.in_memory import from_frame
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    """What a built-in dataset is, and who is owed credit for it."""
+
+    description: str
+    credit: str
+
+
+BUILT_IN: Mapping[str, BuiltIn] = {
+    "indian-pines": BuiltIn(
+        description="1,600 AVIRIS pixels of 8 kinds of crop and cover in 33 fields, 200 bands",
+        credit="Baumgardner, Biehl and Landgrebe 2015, doi:10.4231/R7RX991C, CC BY 3.0",
+    ),
+    "myrtle-rust": BuiltIn(
+        description="680 leaf spectra of lemon myrtle in 3 classes, 201 bands; a download",
+        credit="Heim et al. 2018, doi:10.1111/ppa.12830, MIT",
+    ),
+    "tomato-sim": BuiltIn(
+        description="1,625 simulated patches of 400 leaves on 20 plants over 4 days, 327 bands",
+        credit="made by leafboard; no evidence of any method's accuracy",
+    ),
+}
+
+
+def read_built_in(name: str) -> Table:
+    """The table of a name in `BUILT_IN`."""
+    if name in DOWNLOADS:
+        return read_download(name)
+    if name == "tomato-sim":
+        return replace(from_frame(simulate()), name=f"{name} (simulated)", source=name)
+    resource = files(__package__) / "data" / f"{name}.npz"
+    with resource.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+        frame = pd.DataFrame(stored["X"], columns=stored["axis"])
+        frame = frame.assign(label=stored["labels"], group=stored["groups"])
+    return replace(from_frame(frame), name=name, source=name)

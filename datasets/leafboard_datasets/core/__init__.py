@@ -1,0 +1,1 @@
+"""What every part of the loader shares: its types, options, errors and limits."""

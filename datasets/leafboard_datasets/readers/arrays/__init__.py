@@ -1,0 +1,1 @@
+"""Typed columns and arrays: Parquet, NumPy and MATLAB."""

@@ -1,0 +1,1 @@
+"""A file for each sample, in folders or in a list."""

@@ -1,0 +1,90 @@
+"""A folder of scans or photographs: a folder for each class, perhaps with one for each group."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from leafboard_datasets.core.dataset import naturally_sorted
+from leafboard_datasets.core.errors import DataError
+from leafboard_datasets.core.table import Table
+from leafboard_datasets.core.wording import counted, listed
+from leafboard_datasets.readers.folders.levels import folder_roles
+from leafboard_datasets.readers.folders.sample_files import HOW_TO_LABEL
+from leafboard_datasets.readers.instruments.collection import read_files
+from leafboard_datasets.readers.instruments.formats import KNOWN, is_instrument_file
+from leafboard_datasets.readers.photographs.collection import read_photos
+from leafboard_datasets.readers.photographs.photo import is_photo
+
+MAX_FILES = 200_000
+
+_STRAYS = ("thumbs.db", "desktop.ini", "__macosx", "@eadir")
+_MASK_FOLDER = re.compile(r"(?i)(^|/)(masks?|annotations|segmentations?)/")
+_MASK_NAME = re.compile(r"(?i)(.+)[ _.-](mask|gt|seg)")
+
+
+def read_folder(folder: Path) -> Table:
+    """The spectra below a folder, or its photographs, with the folders' names as their roles."""
+    paths = _list(folder)
+    scans = [name for name, path in paths.items() if is_instrument_file(path)]
+    # Scans in classes' folders are the data, whatever pictures document them.
+    photos = [] if any("/" in name for name in scans) else _photos(paths)
+    of_photos = bool(photos) and (not scans or any("/" in name for name in photos))
+    if not (names := photos if of_photos else scans):
+        raise DataError(
+            f"{folder} is a folder without photographs or instrument files ({KNOWN}). Name a "
+            "table or a cube itself, or list several cubes in a manifest."
+        )
+    facts, notes = folder_roles(folder, names)
+    if others := naturally_sorted(set(paths) - set(names)):
+        kind = "other than photographs" if of_photos else "that no instrument wrote"
+        notes.append(f"Left out {counted(len(others), 'file')} {kind}: {listed(others, most=4)}.")
+    read = read_photos if of_photos else read_files
+    table = read(_legible(folder.resolve().name), facts, [paths[name] for name in names], names)
+    return replace(
+        table,
+        group=facts.columns.tolist().index("subfolder") if "subfolder" in facts else table.group,
+        unlabelled=None if "label" in facts else HOW_TO_LABEL,
+        notes=(*notes, *table.notes),
+    )
+
+
+def _list(folder: Path) -> dict[str, Path]:
+    """Every file, in order, under its path from the folder."""
+    found = list(islice(_walk(folder, above=()), MAX_FILES + 1))
+    if len(found) > MAX_FILES:
+        raise DataError(f"{folder} holds more than the limit of {MAX_FILES:,} files. Keep fewer.")
+    paths = {_legible(path.relative_to(folder).as_posix()): path for path in found}
+    return {name: paths[name] for name in naturally_sorted(paths)}
+
+
+def _legible(name: str) -> str:
+    """A file's name need not be valid text."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _photos(paths: dict[str, Path]) -> list[str]:
+    """The images that are not masks: in a folder of those, or named after another image."""
+    images = {n: n.removesuffix(path.suffix) for n, path in paths.items() if is_photo(path)}
+    stems = set(images.values())
+    return [
+        name
+        for name, stem in images.items()
+        if not _MASK_FOLDER.search(name)
+        and not ((mask := _MASK_NAME.fullmatch(stem)) and mask[1] in stems)
+    ]
+
+
+def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    """Every file but the system's own. Links are followed, unless they lead in a circle."""
+    above = (*above, folder.resolve())
+    for entry in os.scandir(folder):
+        path = Path(entry.path)
+        if entry.name.startswith(".") or entry.name.lower() in _STRAYS:
+            continue
+        if not entry.is_dir():
+            yield path
+        elif path.resolve() not in above:
+            yield from _walk(path, above)

@@ -1,0 +1,54 @@
+"""Read the text files of SVC and Spectral Evolution field spectrometers."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leafboard_datasets.readers.instruments.scan import Scan
+
+
+def read_sig(path: Path) -> list[Scan]:
+    """An SVC file, whose columns are wavelength, reference, target and reflectance in percent."""
+    _, lines = _parts(path, "data=")
+    wavelength, _, _, percent = _columns(lines)
+    return [Scan(wavelength, percent[None] / 100, "reflectance", "nm")]
+
+
+def read_sed(path: Path) -> list[Scan]:
+    """A Spectral Evolution file: its reflectance, else its target over its reference or alone."""
+    header, (titles, *lines) = _parts(path, "data:")
+    columns = dict(zip(titles.strip().lower().split("\t"), _columns(lines), strict=True))
+    channels = re.search(r"(?im)^channels:\s*(\d+)", header)
+    if channels and int(channels[1]) != len(lines):
+        raise ValueError(f"it has {len(lines)} of its {channels[1]} channels")
+    reflectance, target, reference = (
+        next((title for title in columns if word in title), None)
+        for word in ("reflect", "(target)", "(ref.)")
+    )
+    if reflectance:
+        values, quantity = columns[reflectance] / (100 if "%" in reflectance else 1), "reflectance"
+    elif target and reference:
+        lit = np.where(columns[reference] > 0, columns[reference], np.nan)
+        values, quantity = columns[target] / lit, "reflectance"
+    elif target:
+        values, quantity = columns[target], target.removesuffix("(target)").strip()
+    else:
+        raise ValueError("it has no column of reflectance or of the target")
+    return [Scan(columns["wvl"], values[None], quantity, "nm")]
+
+
+def _parts(path: Path, marker: str) -> tuple[str, list[str]]:
+    """The header, and the lines below the one that is `marker`."""
+    parts = re.split(rf"(?im)^{marker}\s*$", path.read_text(encoding="latin-1"), maxsplit=1)
+    if len(parts) == 1 or not parts[1].strip():
+        raise ValueError(f'it has no values below a line "{marker}"')
+    if not parts[1].endswith("\n"):
+        raise ValueError("its last line has no end")
+    return parts[0], parts[1].strip().splitlines()
+
+
+def _columns(lines: list[str]) -> NDArray[np.float64]:
+    # The instruments' programs write the decimal mark of the computer that they run on.
+    return np.loadtxt([line.replace(",", ".") for line in lines], ndmin=2).T

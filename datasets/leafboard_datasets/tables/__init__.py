@@ -1,1 +1,0 @@
-"""Tables in binary files: workbooks, Parquet, and named arrays."""
