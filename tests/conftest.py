@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -5,11 +6,13 @@ from tempfile import TemporaryDirectory
 import pytest
 
 import simulated
-from leafboard.execute import local, slot
+from leafboard.execute import local, pool, slot
 from leafboard.execute.slot import WORKER_ENVIRONMENT
 
 # Tests run side by side, so each keeps to one thread and, unless it asks for more, one worker.
 os.environ.update(WORKER_ENVIRONMENT)
+# Importing and tracing make so many objects that the usual threshold costs a tenth of the time.
+gc.set_threshold(100_000)
 COMPILED = "JAX_COMPILATION_CACHE_DIR"
 
 
@@ -69,4 +72,5 @@ def warm_workers(request, idle_workers, monkeypatch):
             idle_workers.append(self)
 
     monkeypatch.setattr(slot, "compiled_folder", lambda: os.environ[COMPILED])
-    monkeypatch.setattr(local, "Slot", lambda _: (idle_workers or [Shared(True)]).pop())
+    for module in (local, pool):
+        monkeypatch.setattr(module, "Slot", lambda _: (idle_workers or [Shared(True)]).pop())

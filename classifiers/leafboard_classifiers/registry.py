@@ -89,7 +89,11 @@ _TRAINING_2023 = {"epochs": 100, "batch_size": 8, "learning_rate": 1e-4}
 def _cnn_2023(name: str, summary: str, cost: float) -> Entry:
     settings = {"architecture": name, **_TRAINING_2023}
     return replace(
-        _cnn(name, 0, cost), summary=summary, paper="Benmouna et al. 2023", settings=settings
+        _cnn(name, 0, cost),
+        summary=summary,
+        paper="Benmouna et al. 2023",
+        settings=settings,
+        test_settings={"epochs": 1, "learning_rate": 3e-4},
     )
 
 

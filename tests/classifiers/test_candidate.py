@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.ensemble import RandomForestClassifier, StackingClassifier, VotingClassifier
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    RandomForestClassifier,
+    StackingClassifier,
+    VotingClassifier,
+)
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import (
     GridSearchCV,
@@ -133,6 +138,7 @@ def test_one_vs_one_values_are_not_taken_for_classes():
     [
         (LogisticRegression(), 33 * 3),
         (MLPClassifier((5,), max_iter=1), 33 * 5 + 6 * 3),
+        (HistGradientBoostingClassifier(max_iter=2, max_depth=1), 2 * 3 * 3),
         (SVC(), None),
     ],
 )

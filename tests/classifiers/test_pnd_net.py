@@ -111,14 +111,14 @@ def test_fine_tuning_changes_the_backbone_and_learns():
     rng, y, backbone = (
         np.random.default_rng(0),
         np.tile(simulated.CLASSES, 8),
-        Backbone("resnet18", 112),
+        Backbone("resnet18", 96),
     )
     X, X_new = ([simulated.picture(label, rng) for label in y] for _ in range(2))
     net = PNDNet(
-        fine_tune=True, ablation="no-gcn", epochs=12, learning_rate=0.003, random_state=0
+        fine_tune=True, ablation="no-gcn", epochs=8, learning_rate=0.003, random_state=0
     ).fit(X, y, backbone=backbone)
     first_kernel = pretrained_weights(backbone).trainable[0]
     assert 1e-5 < np.abs(net.weights_.trainable[0] - first_kernel).max() < first_kernel.max()
     assert net.score(X_new, y) > 0.8
     assert net.embed(X[:2]).shape == (2, 512)
-    assert net.grad_cam(X[:2], y[:2]).shape == (2, 4, 4)
+    assert net.grad_cam(X[:2], y[:2]).shape == (2, 3, 3)

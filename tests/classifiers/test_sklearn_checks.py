@@ -1,5 +1,7 @@
 """scikit-learn's own estimator checks, once for each estimator class. None is excused."""
 
+from functools import cache
+
 import jax
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -8,6 +10,7 @@ from leafboard_classifiers import create
 from leafboard_classifiers.base import Classifier
 from leafboard_classifiers.hybrid import search
 from leafboard_classifiers.hybrid.space import decode
+from leafboard_classifiers.networks import program
 from leafboard_classifiers.registry import BUILT_IN
 
 NETWORK = {"epochs": 8, "learning_rate": 0.003}
@@ -34,6 +37,7 @@ def _quick_compiling():
     jax.config.update("jax_disable_most_optimizations", True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(search, "decode", lambda at: decode(at)._replace(training="trainrp"))
+        patch.setattr(program, "program", cache(program.program.__wrapped__))
         yield
     jax.config.update("jax_disable_most_optimizations", False)
 
