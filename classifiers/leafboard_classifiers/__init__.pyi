@@ -1,10 +1,3 @@
-from .arrays import (
-    Floats as Floats,
-    Ints as Ints,
-    Labels as Labels,
-    Mask as Mask,
-    Numbers as Numbers,
-)
 from .base import Classifier as Classifier
 from .candidate import CandidateModel as CandidateModel
 from .classic.baselines import (
@@ -32,7 +25,11 @@ from .photographs.views import crop_side as crop_side
 from .plug_in_file import (
     MODULE_PREFIX as MODULE_PREFIX,
     SOURCES_RUN as SOURCES_RUN,
+    Sources as Sources,
     imported_names as imported_names,
+    is_installed as is_installed,
+    recording as recording,
+    unchanged as unchanged,
     with_file_moved as with_file_moved,
 )
 from .preprocessing import (
@@ -53,12 +50,6 @@ from .preprocessing.chain import (
 )
 from .preprocessing.step import segments as segments
 from .registry import BUILT_IN as BUILT_IN, PRESETS as PRESETS, Entry as Entry, Input as Input
-from .sources import (
-    Sources as Sources,
-    is_installed as is_installed,
-    recording as recording,
-    unchanged as unchanged,
-)
 from .splits import (
     group_table as group_table,
     inner_folds as inner_folds,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from leafboard_classifiers.arrays import Floats, Ints, Labels
+from leafboard_datasets import Floats, Ints, Labels
 
 # Takes training values and labels, and returns them with blends after them.
 Augment = Callable[[Floats, Labels], tuple[Floats, Labels]]

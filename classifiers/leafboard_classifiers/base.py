@@ -10,9 +10,9 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from leafboard_classifiers.arrays import Floats, Ints, Labels
 from leafboard_classifiers.augmentation import Augment
 from leafboard_classifiers.splits import validation_rows
+from leafboard_datasets import Floats, Ints, Labels
 
 Validation = tuple[ArrayLike, ArrayLike]
 

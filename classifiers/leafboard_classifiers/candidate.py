@@ -8,15 +8,21 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import has_fit_parameter
 
-from leafboard_classifiers.arrays import Floats, Labels, Mask
 from leafboard_classifiers.augmentation import with_blends
 from leafboard_classifiers.base import generator
 from leafboard_classifiers.defaults import VALIDATION_SHARE
-from leafboard_classifiers.fair_settings import final_step, inner_cv_settings, seed_settings, stacks
-from leafboard_classifiers.group_routing import fit_with_groups, inner_splitters
+from leafboard_classifiers.fair_settings import (
+    final_step,
+    fit_with_groups,
+    inner_cv_settings,
+    inner_splitters,
+    seed_settings,
+    stacks,
+)
 from leafboard_classifiers.photographs.backbone import Backbone
 from leafboard_classifiers.preprocessing.chain import apply_chain, fit_chain
 from leafboard_classifiers.splits import FEWEST_VALIDATION_ROWS, validation_rows
+from leafboard_datasets import Floats, Labels, Mask
 
 _OFFERS = ("groups", "validation", "augment", "backbone")
 

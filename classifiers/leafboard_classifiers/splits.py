@@ -8,8 +8,8 @@ import math
 import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from leafboard_classifiers.arrays import Floats, Ints, Labels, Mask
 from leafboard_classifiers.defaults import VALIDATION_SHARE
+from leafboard_datasets import Floats, Ints, Labels, Mask
 
 FEWEST_VALIDATION_ROWS = 20
 

@@ -1,6 +1,13 @@
 from .builtin.catalogue import BUILT_IN as BUILT_IN
 from .columns.gaps import fill_rows as fill_rows
 from .columns.units.runs import consecutive_runs as consecutive_runs
+from .core.arrays import (
+    Floats as Floats,
+    Ints as Ints,
+    Labels as Labels,
+    Mask as Mask,
+    Numbers as Numbers,
+)
 from .core.bands import is_numbered as is_numbered
 from .core.cache import cache_folder as cache_folder
 from .core.dataset import Dataset as Dataset, naturally_sorted as naturally_sorted

@@ -1,7 +1,7 @@
 """Open data to be classified. No column gets a role, so no row is left out."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -103,12 +103,13 @@ class NewRows:
         return self._table.numbers(features.columns, self._every)
 
 
-def open_unlabelled(source: Any, **options: Any) -> NewRows | Strips:
+def open_unlabelled(source: Any, roles: Mapping[str, str], **options: Any) -> NewRows | Strips:
     """A cube's strips, or the rows of any other source of `load`, whose options it takes.
 
-    A `label`, `group` or `split` names a column that had that role in training.
+    `roles` names the columns that were the label, group and split in training.
     """
-    how, cube = Reading.of(options), None
+    named = {role: roles.get(role) for role in ("label", "group", "split")}
+    how, cube = Reading.of(options | named), None
     if isinstance(source, Dataset):
         how.refuse_unused("the Dataset")
         return NewRows(_from_dataset(source), how)

@@ -11,10 +11,10 @@ from sklearn.svm import SVC
 
 import simulated
 from command import PLUG_INS, leafboard, running, wait_for
+from leafboard.api import run_plan
 from leafboard.core.record import Record
 from leafboard.core.study import Options, Study
 from leafboard.plan.planning import make_plan
-from leafboard.runner import run_plan
 from leafboard.store import identity
 from leafboard.store.files import read_record, write_record
 from leafboard.store.identity import model_digest

@@ -11,7 +11,7 @@ from sklearn.metrics import top_k_accuracy_score
 import simulated
 from command import leafboard
 from leafboard import StudyError, compare
-from leafboard.audit.copies import Copies
+from leafboard.audit.precautions import Copies
 from leafboard.core.study import Study
 from leafboard.core.study_file import resolve
 from leafboard.gate.baseline import Baseline

@@ -145,7 +145,7 @@ def test_the_pages_command_plans_the_same_trials(leaves, monkeypatch):
     def stop(plan, options):
         raise SystemExit(json.dumps([plan.study.merge, [trial.key for trial in plan.trials]]))
 
-    monkeypatch.setattr("leafboard.runner.run_plan", stop)
+    monkeypatch.setattr("leafboard.api.run_plan", stop)
     again = leafboard(*shlex.split(line.replace("\\\n", ""))[1:])
     keys = [key for row in manifest["rows"] for key in row["trials"]]
     assert json.loads(again.output) == [study["merge"], keys]

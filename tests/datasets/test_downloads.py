@@ -7,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from leafboard_datasets import load
-from leafboard_datasets.builtin.downloads import DOWNLOADS
+from leafboard_datasets.builtin.catalogue import DOWNLOADS
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pandas as pd
 
 from leafboard.audit.precautions import RUNS, Precautions
 from leafboard.audit.ruined_scans import FAULTS
-from leafboard_classifiers import Ints, Labels
+from leafboard_datasets import Ints, Labels
 
 
 def audited(care: Precautions) -> dict[str, Any]:

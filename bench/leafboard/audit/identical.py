@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from leafboard_classifiers import Floats, Ints, Labels
+from leafboard_datasets import Floats, Ints, Labels
 
 
 def first_copies(X: Floats) -> Ints:

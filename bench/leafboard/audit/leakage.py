@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.linear_model import RidgeClassifier
 from sklearn.preprocessing import StandardScaler
 
-from leafboard_classifiers import Floats, Ints, Mask, inner_folds
+from leafboard_classifiers import inner_folds
+from leafboard_datasets import Floats, Ints, Mask
 
 _FOLDS = 5
 _MOST_ROWS = 3000

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from leafboard_classifiers import Floats, Ints
+from leafboard_datasets import Floats, Ints
 
 _NEIGHBOURS = 10
 _CHANCE = 0.002

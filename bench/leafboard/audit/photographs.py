@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from leafboard.audit.identical import joined
-from leafboard_classifiers import Floats, Ints
-from leafboard_datasets import Photo
+from leafboard_datasets import Floats, Ints, Photo
 
 _PARTNERS = 3
 _BLOCK = 512

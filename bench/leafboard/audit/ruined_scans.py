@@ -5,7 +5,7 @@ The limits are far beyond any leaf, so that a sample is never set aside for bein
 
 import numpy as np
 
-from leafboard_classifiers import Floats, Ints, Labels
+from leafboard_datasets import Floats, Ints, Labels
 
 FAULTS = ("", "flat or far too faint", "far too large", "far from all the others")
 _FEWEST_BANDS, _MOST_BANDS = 5, 64

@@ -67,8 +67,8 @@ def check(
     from leafboard.core.study import Options
     from leafboard.gate import check as checking, formats
     from leafboard.gate.baseline import Baseline
+    from leafboard.gate.formats import Reports
     from leafboard.gate.hold import renewed
-    from leafboard.gate.reports import Reports
 
     held, fraction = Baseline.read(file), checking.as_fraction(tolerance)
     options = Options.of(**flags)

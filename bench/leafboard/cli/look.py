@@ -20,8 +20,7 @@ def inspect(
     from leafboard.audit.precautions import Precautions
     from leafboard.console.terminal import console, say
     from leafboard.core.study import Study
-    from leafboard.report.inspection import dataset_view
-    from leafboard.report.summary import audit_view
+    from leafboard.report.summary import audit_view, dataset_view
 
     study = Study.of(data=data, **flags)
     dataset = study.load(data, labelled=False)

@@ -34,10 +34,10 @@ def run(
 
     Exits with 1 if a model failed or timed out, and with 2 on bad input.
     """
+    from leafboard.api import run_plan
     from leafboard.console.terminal import console, say
     from leafboard.core.study_file import BUILT_IN_STUDIES, resolve
     from leafboard.plan.planning import make_plan
-    from leafboard.runner import run_plan
     from leafboard.store.drawn import PAGE
 
     flags["data"], file = split_sources(data or [], study, BUILT_IN_STUDIES)

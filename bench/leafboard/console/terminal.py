@@ -1,15 +1,19 @@
-"""Tables, messages and progress for the terminal. Users' text is never read as markup."""
+"""Tables, numbers, messages and progress for the terminal. Users' text is never read as markup."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import pandas as pd
 from rich import box
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
+
+from leafboard.core.metrics import NOT_RATES
 
 _PIPE_WIDTH = 200
 # Control characters, which a terminal would obey. Tabs and line breaks stay.
@@ -73,3 +77,24 @@ def progress_bar(total: int, shown: bool, noun: str = "trials") -> Iterator[Call
         task = bar.add_task("", total=total)
         yield lambda name, count=1: bar.update(task, advance=count, description=name)
         bar.update(task, description="")
+
+
+def percent(rate: float) -> str:
+    """A rate as a percentage without its sign, or nothing where it does not exist."""
+    return "" if math.isnan(rate) else f"{100 * rate:.1f}"
+
+
+def seconds(duration: float) -> str:
+    """A duration in a handy unit, or nothing where it does not exist."""
+    if math.isnan(duration):
+        return ""
+    if duration < 1:
+        return f"{1000 * duration:.0f} ms" if duration >= 0.001 else "<1 ms"
+    return f"{duration:.1f} s" if duration < 100 else f"{duration / 60:.1f} min"
+
+
+def shown(metric: str, value: float, unit: str = "") -> str:
+    """A rate as a percentage followed by `unit`; any other metric as a plain number."""
+    if pd.isna(value):
+        return ""
+    return f"{value:.3f}" if metric in NOT_RATES else percent(value) + unit

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from leafboard_classifiers import Floats, Numbers
+from leafboard_datasets import Floats, Numbers
 
 
 def ratio(part: Numbers, whole: Numbers) -> Floats:

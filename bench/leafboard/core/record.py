@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
-from leafboard_classifiers import Floats, Ints, Sources
+from leafboard_classifiers import Sources
+from leafboard_datasets import Floats, Ints
 
 Status = Literal["ok", "failed", "timeout", "skipped"]
 Arrays = dict[str, NDArray[Any]]

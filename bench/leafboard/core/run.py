@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from leafboard.core.record import Record
-from leafboard_classifiers import Floats, Ints, Labels, Numbers
+from leafboard_datasets import Floats, Ints, Labels, Numbers
 
 FORMAT_VERSION = 3
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from leafboard_classifiers import Ints, Labels
+from leafboard_datasets import Ints, Labels
 
 
 def spread_over_classes(y: Ints, most: int) -> Ints:

@@ -10,17 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from leafboard.core.options import TRAINING
-from leafboard_classifiers import (
-    BUILT_IN,
-    Backbone,
-    Entry,
-    Floats,
-    Input,
-    Ints,
-    Labels,
-    with_file_moved,
-)
-from leafboard_datasets import Dataset
+from leafboard_classifiers import BUILT_IN, Backbone, Entry, Input, with_file_moved
+from leafboard_datasets import Dataset, Floats, Ints, Labels
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from leafboard.audit.ruined_scans import scan_faults
 from leafboard.core.errors import describe
 from leafboard.core.record import Record
 from leafboard.core.trial import Samples, Task
-from leafboard_classifiers import CandidateModel, Floats, Ints, Labels, subsample
+from leafboard_classifiers import CandidateModel, subsample
+from leafboard_datasets import Floats, Ints, Labels
 
 
 def unpack(task: Task) -> CandidateModel:

@@ -29,8 +29,7 @@ from leafboard.plan.candidates import candidates
 from leafboard.plan.planning import samples_of
 from leafboard.plan.refusals import refuse_unfit_chains, skip_reason
 from leafboard.predict.model import Model
-from leafboard_classifiers import Ints
-from leafboard_datasets import Dataset, File, counted, listed, with_options
+from leafboard_datasets import Dataset, File, Ints, counted, listed, with_options
 
 
 @with_options

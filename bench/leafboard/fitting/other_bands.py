@@ -19,7 +19,7 @@ def on_bands_of(data: Any, dataset: Dataset, study: Study) -> tuple[Dataset, Stu
     Interpolated bands lack the fine detail of measured ones, so a model must not lean on that.
     Bins of two of the original steps leave too little of it to matter.
     """
-    own, other = dataset.axis, open_unlabelled(data)
+    own, other = dataset.axis, open_unlabelled(data, {})
     source, bands = other.source, other.axis if isinstance(other, Strips) else other.source_axis
     axis = np.sort(bands)
     if own is None or len(axis) < 3 or is_numbered(own) or is_numbered(axis):

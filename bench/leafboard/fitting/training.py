@@ -15,8 +15,8 @@ from leafboard.execute.training import train
 from leafboard.modelfile.domain import learn_domain
 from leafboard.modelfile.trained import Inputs, Trained
 from leafboard.predict.conversion import draw_probes
-from leafboard_classifiers import Backbone, BandRange, CandidateModel, Ints
-from leafboard_datasets import Dataset
+from leafboard_classifiers import Backbone, BandRange, CandidateModel
+from leafboard_datasets import Dataset, Ints
 
 
 def cropped(dataset: Dataset, candidate: Candidate) -> Dataset:

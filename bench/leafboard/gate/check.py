@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from leafboard.console.numbers import shown
+from leafboard.console.terminal import shown
 from leafboard.core.errors import StudyError
 from leafboard.core.metrics import LOWER_IS_BETTER
 from leafboard.core.study import Options

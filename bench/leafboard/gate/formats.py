@@ -1,16 +1,19 @@
-"""A check for people and for CI: the terminal, Markdown and JUnit XML."""
+"""A check for people and for CI: the terminal, and files of Markdown and JUnit XML."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from xml.etree import ElementTree
 
 from rich.console import RenderableType
 from rich.text import Text
 
-from leafboard.console.numbers import percent, shown
-from leafboard.console.terminal import harmless, table
+from leafboard.console.terminal import harmless, percent, shown, table
+from leafboard.core.errors import StudyError
 from leafboard.core.metrics import LOWER_IS_BETTER
 from leafboard.gate.check import Check
+from leafboard.store.ownership import Exports
 from leafboard_datasets import counted
 
 _LEGEND = (
@@ -34,7 +37,7 @@ def terminal_view(check: Check, checked: bool = True) -> Iterator[RenderableType
         )
 
 
-def markdown(check: Check | str) -> str:
+def markdown_text(check: Check | str) -> str:
     """A summary for a pull request, of a check or of why there was none."""
     if isinstance(check, str):
         return f"### leafboard: nothing was checked\n\n{_escaped(check)}\n"
@@ -49,7 +52,7 @@ def markdown(check: Check | str) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def junit(check: Check | str) -> str:
+def junit_text(check: Check | str) -> str:
     """A test case for each dataset and candidate, or one error that says why there are none."""
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name="leafboard")
@@ -112,3 +115,35 @@ def _conclusion(check: Check) -> str:
 
 def _escaped(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~$!#@])", r"\\\1", " ".join(harmless(text).split()))
+
+
+class Reports:
+    """The files that were asked for. One that would replace another's is refused at once."""
+
+    def __init__(self, junit: Path | None, markdown: Path | None) -> None:
+        asked = [(junit, "--junit", junit_text), (markdown, "--markdown", markdown_text)]
+        self._renders: dict[Path, Callable[[Check | str], str]] = {}
+        for given, flag, render in asked:
+            if given is None:
+                continue
+            if (path := given.expanduser()) in self._renders:
+                raise StudyError(
+                    f"--junit and --markdown both name {path}. Give each its own file."
+                )
+            if not _takes_additions(path):
+                Exports(path.parent, "check").claim(path, flag)
+            self._renders[path] = render
+
+    def write(self, found: Check | str) -> None:
+        """Report a check, or why there was none."""
+        for path, render in self._renders.items():
+            adds = _takes_additions(path)
+            with path.open("ab") if adds else Exports(path.parent, "check").writing(path) as file:
+                file.write(b"\n" * (adds and path.stat().st_size > 0) + render(found).encode())
+
+
+def _takes_additions(path: Path) -> bool:
+    """Whether it is the summary of a GitHub Actions step, or a stream such as /dev/stdout."""
+    summary = os.environ.get("GITHUB_STEP_SUMMARY")
+    is_summary = bool(summary) and Path(str(summary)).resolve() == path.resolve()
+    return is_summary or path.is_fifo() or path.is_char_device() or path.parent == Path("/dev")

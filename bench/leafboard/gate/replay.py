@@ -20,7 +20,8 @@ from leafboard.plan.models import Variant
 from leafboard.plan.planning import SplitDataset, assemble_plan, load_datasets, split_dataset
 from leafboard.score.merged import merged
 from leafboard.score.outcome import Outcome, outcomes
-from leafboard_classifiers import Ints, Labels, find
+from leafboard_classifiers import find
+from leafboard_datasets import Ints, Labels
 
 
 class DataChanged(StudyError):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from leafboard_classifiers import Floats, Ints
+from leafboard_datasets import Floats, Ints
 
 # Far below the 5% that we promise, since a network has more bad seeds than a normal curve allows.
 FALSE_ALARMS = 0.005

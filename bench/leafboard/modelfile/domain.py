@@ -6,7 +6,8 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from leafboard.core.sampling import balanced_rows
-from leafboard_classifiers import Floats, Labels, stratified_group_split
+from leafboard_classifiers import stratified_group_split
+from leafboard_datasets import Floats, Labels
 
 _COMPONENTS = 20
 _MOST_ROWS = 4000

@@ -7,15 +7,8 @@ import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
 from leafboard.modelfile.domain import Domain
-from leafboard_classifiers import (
-    CandidateModel,
-    Classifier,
-    Floats,
-    Input,
-    Ints,
-    Labels,
-    ModelError,
-)
+from leafboard_classifiers import CandidateModel, Classifier, Input, ModelError
+from leafboard_datasets import Floats, Ints, Labels
 
 # Those whose class is the highest score's, so that a second pass would only double the time.
 _BY_SCORE = [

@@ -6,8 +6,8 @@ from leafboard.core.errors import StudyError
 from leafboard.core.options import Protocol
 from leafboard.core.study import Study
 from leafboard.core.trial import Fold
-from leafboard_classifiers import Floats, Ints, Labels, Mask, group_table, stratified_group_split
-from leafboard_datasets import Dataset, listed, naturally_sorted, quoted
+from leafboard_classifiers import group_table, stratified_group_split
+from leafboard_datasets import Dataset, Floats, Ints, Labels, Mask, listed, naturally_sorted, quoted
 
 DEFAULT_FOLDS = 5
 HOLDOUT_SHARES = np.array([0.7, 0.3])

@@ -1,19 +1,23 @@
-"""The run that a plan will become, as `run.json` describes it."""
+"""The run that a plan will become: its `run.json`, and each dataset's labels and mean spectra."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import psutil
 
-from leafboard.core.run import FORMAT_VERSION, Run, Truth
-from leafboard.core.study import Study
+from leafboard.core.run import FORMAT_VERSION, Profile, Run, Truth
+from leafboard.core.sampling import spread_over_classes
+from leafboard.core.study import Study, merged_names
 from leafboard.core.trial import Candidate
 from leafboard.plan.planning import Plan, SplitDataset
-from leafboard.plan.profiles import profiles
 from leafboard.store.identity import library_versions
-from leafboard_datasets import listed
+from leafboard_classifiers import Step, fit_chain
+from leafboard_datasets import Floats, Ints, listed
+
+MOST_OF_A_CLASS = 500
 
 
 def planned_run(plan: Plan) -> Run:
@@ -71,7 +75,7 @@ def _truth(data: SplitDataset, plan: Plan) -> Truth:
     tests = {(fold.repeat, fold.number): fold.test for fold in data.folds}
     features = np.array(dataset.features) if dataset.features else None
     rows = (data.samples.y, dataset.samples, data.care.units, data.care.groups)
-    return Truth(facts, *rows, tests, dataset.files, features, spectra=profiles(data, plan))
+    return Truth(facts, *rows, tests, dataset.files, features, spectra=_profiles(data, plan))
 
 
 def _machine() -> dict[str, Any]:
@@ -81,3 +85,34 @@ def _machine() -> dict[str, Any]:
         "cores": psutil.cpu_count(),
         "memory_gb": round(psutil.virtual_memory().total / 2**30, 1),
     }
+
+
+def _profiles(data: SplitDataset, plan: Plan) -> dict[str, Profile]:
+    """The profile for each chain, where "" is the data as given. Classes are those scored."""
+    dataset = data.dataset
+    if dataset.axis is None:
+        return {}
+    names = merged_names(dataset.name, list(dataset.classes), plan.study.merge)
+    y = np.array([list(dict.fromkeys(names)).index(name) for name in names])[data.samples.y]
+    sound = np.flatnonzero(data.care.faults == 0)
+    rows = sound[spread_over_classes(y[sound], MOST_OF_A_CLASS)]
+    found = {}
+    for text, steps in {"": [], **dict(_own_chains(plan.candidates))}.items():
+        # A chain that fails here fails in its trials too, and they say why.
+        with suppress(ValueError):
+            fitted, X = fit_chain(steps, dataset.X[rows], None, dataset.axis)
+            found[text] = _profile(X, y[rows], fitted[-1].axis_ if fitted else dataset.axis)
+    return found
+
+
+def _own_chains(candidates: Sequence[Candidate]) -> Iterator[tuple[str, list[Step]]]:
+    """The user's transformers run only in trials, on training rows and under the time limit."""
+    for candidate in candidates:
+        if all(isinstance(step, Step) for step in candidate.steps):
+            yield candidate.training["preprocess"], candidate.steps
+
+
+def _profile(X: Floats, y: Ints, axis: Floats) -> Profile:
+    classes = [X[y == code] for code in range(y.max() + 1)]
+    mean, sd = (np.array([of(rows, axis=0) for rows in classes]) for of in (np.mean, np.std))
+    return Profile(axis, mean, sd)

@@ -17,8 +17,7 @@ from leafboard.core.trial import Candidate, Fold, Samples, Trial
 from leafboard.plan.candidates import candidates
 from leafboard.plan.folds import choose_protocol, make_folds
 from leafboard.plan.refusals import refuse_unfit, skip_reason
-from leafboard_classifiers import Labels
-from leafboard_datasets import Dataset
+from leafboard_datasets import Dataset, Labels
 
 
 @dataclass(frozen=True, eq=False)

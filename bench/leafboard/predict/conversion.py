@@ -14,8 +14,8 @@ from scipy.interpolate import CubicSpline
 
 from leafboard.modelfile.trained import Trained
 from leafboard.predict.matching import Match, described
-from leafboard_classifiers import Floats, Ints, Mask, segments
-from leafboard_datasets import DataError, resampled
+from leafboard_classifiers import segments
+from leafboard_datasets import DataError, Floats, Ints, Mask, resampled
 
 _PROBES = 100
 _TRIES = 1000

@@ -1,8 +1,8 @@
 """A fitted model: `predict`, `save`, and `leafboard.load_model`."""
 
 import math
-import os
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -39,7 +39,7 @@ class Model:
         data = f"{counted(about['samples'], 'sample')} of {about['dataset']}"
         return f"{about['model']}{steps}, trained on {data} in {classes}"
 
-    def save(self, path: str | os.PathLike[str]) -> list[str]:
+    def save(self, path: str | PathLike[str]) -> list[str]:
         """Write the model to one file. Only an earlier model is ever replaced.
 
         Returns:
@@ -79,7 +79,7 @@ class Model:
         inputs = [data, *(options.get(name) for name in PATHS)]
         if out is not None:
             outputs.claim_table(out := Path(out).expanduser(), inputs)
-        source = open_unlabelled(data, **self.about["roles"], **options)
+        source = open_unlabelled(data, self.about["roles"], **options)
         if isinstance(source, Strips):
             files = None if out is None else outputs.claim_map(out, inputs)
             table, notes = self._map(source, scale, files)
@@ -133,19 +133,13 @@ class Model:
             )
         if how is not None and (self.about["patch"] or 1) != (how.get("patch") or 1):
             found.append(f"The model was trained with --patch {self.about['patch'] or 1}.")
-        if (
-            how is not None
-            and self.about["calibrated"]
-            and not how.get("white")
-            and 2 * far > classified
-        ):
+        uncalibrated = how is not None and self.about["calibrated"] and not how.get("white")
+        if uncalibrated and 2 * far > classified:
             found.append("The model was trained on a calibrated cube. Is --white missing?")
         return found
 
 
-def load_model(
-    path: str | os.PathLike[str], trust: str | type | Sequence[str | type] = ()
-) -> Model:
+def load_model(path: str | PathLike[str], trust: str | type | Sequence[str | type] = ()) -> Model:
     """Open a file from `leafboard fit` or `Model.save`. No code in the file is run.
 
     Args:

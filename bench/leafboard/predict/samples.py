@@ -13,8 +13,7 @@ from leafboard.core.study import Options
 from leafboard.execute.kinds import kind_of
 from leafboard.modelfile.trained import Trained
 from leafboard.predict.conversion import Conversion
-from leafboard.predict.matching import Match, band_matches
-from leafboard.predict.scale import settled
+from leafboard.predict.matching import Match, band_matches, settled
 from leafboard.predict.tally import Tally
 from leafboard.store.cache import maps_root
 from leafboard_classifiers import Backbone, ModelError

@@ -7,7 +7,7 @@ import pandas as pd
 
 from leafboard.modelfile.trained import Trained
 from leafboard.predict.conversion import Conversion
-from leafboard_classifiers import Floats, Ints
+from leafboard_datasets import Floats, Ints
 
 _OWN_COLUMNS = ("predicted", "far", "distance", "note")
 NOTES = (LEFT_OUT, FILLED, SPARSE, UNRELIABLE) = (

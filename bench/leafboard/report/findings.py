@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from leafboard.audit.precautions import RUNS
-from leafboard.console.numbers import percent
+from leafboard.console.terminal import percent
 from leafboard_datasets import counted, listed, quoted
 
 # Fewer copies than this, as a share of the samples, cannot move a verdict.

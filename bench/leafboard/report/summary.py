@@ -1,21 +1,21 @@
-"""What a run prints: each dataset's leaderboard, audit and verdict."""
+"""What `run` and `inspect` print: a dataset's classes, leaderboard, audit and verdict."""
 
 import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from rich.console import RenderableType
 from rich.text import Text
 
 from leafboard.audit.precautions import RUNS
-from leafboard.console.numbers import percent, seconds, shown
-from leafboard.console.terminal import table
+from leafboard.console.terminal import percent, seconds, shown, table
 from leafboard.core.metrics import METRIC_NAMES, METRICS
 from leafboard.report.findings import findings
 from leafboard.report.verdict import overall_verdict, verdict
 from leafboard.score.standings import Standings
-from leafboard_datasets import counted
+from leafboard_datasets import Dataset, Labels, counted
 
 _SHOWN = {key: "Macro\n" * m.of_class + m.heading for key, m in METRICS.items() if m.heading}
 _SHOWN["top3"] = "Top-3"
@@ -143,3 +143,22 @@ def _cells(
     rates += [shown(name, row[name]) for name in others]
     lead: list[str | Text] = [rank, row["candidate"], Text(value, style="bold"), interval]
     return [*lead, *rates, seconds(row["fit_s"])]
+
+
+def dataset_view(
+    dataset: Dataset, groups: Labels | None, facts: dict[str, Any]
+) -> Iterator[RenderableType]:
+    """A dataset's size, axis and split, and a table of its classes."""
+    lines = [f"Values from {dataset.X.min():g} to {dataset.X.max():g}"] if dataset.X.size else []
+    if dataset.axis is not None:
+        lines.append(f"Axis from {facts['axis_min']:g} to {facts['axis_max']:g}")
+    if dataset.split is not None:
+        lines.append(f"Given split: {', '.join(facts['split'])}")
+    lines.append(f"Fingerprint: {dataset.fingerprint}")
+    yield Text.assemble((describe_dataset(facts), "bold"), "\n", "\n".join(lines), "\n")
+    if dataset.classes:
+        headers = ["Class", "Samples", "%", *([] if groups is None else ["Groups"])]
+        rows = [[name, n, percent(n / len(dataset.X))] for name, n in dataset.classes.items()]
+        if groups is not None:
+            rows = [[*r, len(np.unique(groups[dataset.labels == r[0]]))] for r in rows]
+        yield table(headers, rows, numeric=headers[1:])

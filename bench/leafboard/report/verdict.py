@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from leafboard.console.numbers import seconds, shown
+from leafboard.console.terminal import seconds, shown
 from leafboard.core.metrics import METRIC_NAMES
 from leafboard.report.findings import open_leaks
 from leafboard.score.intervals import ALPHA

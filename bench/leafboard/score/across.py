@@ -10,7 +10,7 @@ from scipy import stats
 
 from leafboard.score.intervals import ALPHA
 from leafboard.score.standings import Standings
-from leafboard_classifiers import Floats
+from leafboard_datasets import Floats
 
 
 def summary(datasets: Sequence[Standings]) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from leafboard.score.sums import extremes, score_of, values
-from leafboard_classifiers import Floats
+from leafboard_datasets import Floats
 
 ALPHA = 0.05
 RESAMPLES = 2000

@@ -7,7 +7,7 @@ import numpy as np
 from leafboard.core.record import Record
 from leafboard.core.run import Run
 from leafboard.core.study import merged_names
-from leafboard_classifiers import Ints
+from leafboard_datasets import Ints
 
 
 def merged(run: Run) -> Run:

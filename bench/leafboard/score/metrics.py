@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from leafboard_classifiers import Floats, Ints, Mask
+from leafboard_datasets import Floats, Ints, Mask
 
 
 def confusion_matrix(true: Ints, predicted: Ints, classes: int) -> Ints:

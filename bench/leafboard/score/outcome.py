@@ -10,7 +10,7 @@ import numpy as np
 from leafboard.core.record import Record, Status
 from leafboard.core.run import Run, Truth
 from leafboard.score.metrics import confusion_matrix
-from leafboard_classifiers import Floats, Ints
+from leafboard_datasets import Floats, Ints
 
 _NOT_RUN = Record("failed", ["the run stopped before this trial"])
 

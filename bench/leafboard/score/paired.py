@@ -7,7 +7,7 @@ from scipy import special
 
 from leafboard.score.intervals import ALPHA
 from leafboard.score.sums import score_of, tests_in
-from leafboard_classifiers import Floats, Ints
+from leafboard_datasets import Floats, Ints
 
 _FLIPS = 4000
 _PAIRS_AT_ONCE = 500

@@ -3,7 +3,7 @@
 import numpy as np
 
 from leafboard.score.outcome import Predictions
-from leafboard_classifiers import Floats, Mask
+from leafboard_datasets import Floats, Mask
 
 # Closer together near 0, where a good classifier's curve does all its climbing.
 FP_RATES = np.linspace(0, 1, 301) ** 2

@@ -12,7 +12,7 @@ from leafboard.score import intervals
 from leafboard.score.outcome import Outcome
 from leafboard.score.paired import Differences, compare_pairs, contributions
 from leafboard.score.sums import guessing, hits_in, score_of, sums_by, tests_in, values
-from leafboard_classifiers import Floats, Ints
+from leafboard_datasets import Floats, Ints
 
 # More groups than this are merged at random, which keeps them independent and bounds the cost.
 _MOST_BLOCKS = 1000

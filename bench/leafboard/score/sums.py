@@ -11,7 +11,7 @@ import numpy as np
 from leafboard.core.metrics import CLASS_RATES, METRICS, Totals, ratio
 from leafboard.score import metrics
 from leafboard.score.outcome import Predictions
-from leafboard_classifiers import Floats, Ints
+from leafboard_datasets import Floats, Ints
 
 # What is summed for each class.
 _HITS, _ACTUAL, _CALLED, _LOSS, _POSITIVE, _POSITIVES, _NEGATIVE, _NEGATIVES = range(8)

@@ -9,9 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.base import Classifier, DecisionClassifier, ProbabilityClassifier
 from leafboard_classifiers.constraints import Interval, StrOptions, at_least
+from leafboard_datasets import Floats
 
 _POSITIVE = Interval(Real, 0, None, closed="neither")
 

@@ -5,11 +5,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.augmentation import Augment
 from leafboard_classifiers.base import DecisionClassifier, Rows, generator
 from leafboard_classifiers.constraints import at_least
 from leafboard_classifiers.splits import inner_folds
+from leafboard_datasets import Floats
 
 _INNER_FOLDS = 5
 _COMPONENTS_WITHOUT_FOLDS = 10

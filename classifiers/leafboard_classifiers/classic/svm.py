@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.svm import SVC
 
-from leafboard_classifiers.arrays import Floats, Labels
 from leafboard_classifiers.base import DecisionClassifier
 from leafboard_classifiers.constraints import Interval
+from leafboard_datasets import Floats, Labels
 
 # Up to here the kernel matrix (512 MB at most) is one BLAS product, which beats libsvm's own.
 _MOST_ROWS_TO_PRECOMPUTE = 8000

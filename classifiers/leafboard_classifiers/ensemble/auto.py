@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 
-from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_classifiers.base import ProbabilityClassifier, Rows, generator
 from leafboard_classifiers.ensemble.exact import LeaveGroupOut
 from leafboard_classifiers.ensemble.member import CHUNK, logits
@@ -14,6 +13,7 @@ from leafboard_classifiers.ensemble.recipes import FOR_FEATURES, FOR_SPECTRA, ar
 from leafboard_classifiers.ensemble.selection import Ensemble, Solver, combine, shortlist, tune
 from leafboard_classifiers.ensemble.streamed import InnerFolds
 from leafboard_classifiers.splits import group_table
+from leafboard_datasets import Floats, Ints
 
 # Every recipe is tried on at most so many rows; those that earn a place are then fitted to all.
 _SCREENING_ROWS = 800

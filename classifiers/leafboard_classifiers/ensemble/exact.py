@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_classifiers.ensemble import ridge
 from leafboard_classifiers.ensemble.member import Basis, at_level
 from leafboard_classifiers.ensemble.ridge import PENALTIES, Path
 from leafboard_classifiers.ensemble.views import eigen
 from leafboard_classifiers.splits import group_table
+from leafboard_datasets import Floats, Ints
 
 
 class LeaveGroupOut:

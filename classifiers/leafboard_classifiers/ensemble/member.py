@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leafboard_classifiers.arrays import Floats
+from leafboard_datasets import Floats
 
 # The rows whose features are held at once: few enough to stay in the processor's cache.
 CHUNK = 512

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leafboard_classifiers.arrays import Floats
+from leafboard_datasets import Floats
 
 _FEWEST_BANDS = 24
 

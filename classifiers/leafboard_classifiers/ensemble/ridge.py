@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leafboard_classifiers.arrays import Floats
+from leafboard_datasets import Floats
 
 # In units of the features' total variance.
 PENALTIES = np.logspace(-4.5, 1, 10)

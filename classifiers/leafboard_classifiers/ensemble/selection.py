@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.ensemble.exact import LeaveGroupOut
 from leafboard_classifiers.ensemble.member import Basis, Member
 from leafboard_classifiers.ensemble.recipes import Recipe
@@ -13,6 +12,7 @@ from leafboard_classifiers.ensemble.ridge import Path
 from leafboard_classifiers.ensemble.stacking import calibrate, weigh
 from leafboard_classifiers.ensemble.streamed import InnerFolds
 from leafboard_classifiers.ensemble.views import learn_basis
+from leafboard_datasets import Floats
 
 Solver = LeaveGroupOut | InnerFolds
 # Each costs time at every prediction, and more than these gain next to nothing.

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from leafboard_classifiers.arrays import Floats, Ints
+from leafboard_datasets import Floats, Ints
 
 # Where nothing helps, the candidates still break ties between classes of equal size.
 _LEAST_WEIGHT = 1e-3

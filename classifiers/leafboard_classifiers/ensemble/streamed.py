@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import linalg
 
-from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_classifiers.ensemble import ridge
 from leafboard_classifiers.ensemble.member import CHUNK, Basis, at_level
 from leafboard_classifiers.ensemble.ridge import PENALTIES, Path
 from leafboard_classifiers.splits import inner_folds
+from leafboard_datasets import Floats, Ints
 
 _FOLDS = 3
 _MOST_SCORED_PER_FOLD = 3000

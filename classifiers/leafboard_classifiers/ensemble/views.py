@@ -7,9 +7,9 @@ from scipy import linalg, sparse
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import pdist
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.ensemble.member import Basis, at_level
 from leafboard_classifiers.ensemble.recipes import Recipe
+from leafboard_datasets import Floats
 
 # Finer spectra are averaged down to this, so that a filter spans a like share of any spectrum.
 _MOST_BANDS = 600

@@ -7,12 +7,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.augmentation import Augment
 from leafboard_classifiers.base import ProbabilityClassifier, Rows, Validation, generator
 from leafboard_classifiers.constraints import Interval, StrOptions, at_least
 from leafboard_classifiers.hybrid.space import TRAININGS, Structure
 from leafboard_classifiers.splits import inner_folds
+from leafboard_datasets import Floats
 
 _INNER_FOLDS = 3
 Cost = Callable[[Structure], float]

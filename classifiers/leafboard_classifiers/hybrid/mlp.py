@@ -15,11 +15,11 @@ import numpy as np
 from jax import Array
 from jax.flatten_util import ravel_pytree
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.base import Rows
 from leafboard_classifiers.compiling import compiled
 from leafboard_classifiers.hybrid.minimisers import MINIMISERS, Minimiser
 from leafboard_classifiers.hybrid.space import MOST_LAYERS, MOST_NEURONS, TRANSFERS, Structure
+from leafboard_datasets import Floats
 
 Weights = list[tuple[Any, Any]]
 PREDICT_ROWS = 256

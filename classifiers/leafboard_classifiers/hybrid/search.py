@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from mealpy import HS, ICA, BeesA, FloatVar, Optimizer
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.hybrid.space import GENES, Structure, decode
+from leafboard_datasets import Floats
 
 _REPEATS_BEFORE_RESTART = 100
 _GENERATIONS = 100_000

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leafboard_classifiers.arrays import Floats
+from leafboard_datasets import Floats
 
 MOST_LAYERS = 3
 MOST_NEURONS = 25

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.networks.backend import keras
 from leafboard_classifiers.networks.fast_layers import Tensor
+from leafboard_datasets import Floats
 
 
 def region_weights(positions: int, regions: int) -> Floats:

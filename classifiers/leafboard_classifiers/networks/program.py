@@ -11,10 +11,10 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_classifiers.compiling import as_compile_time, compiled
 from leafboard_classifiers.networks.backend import keras
 from leafboard_classifiers.networks.fast_layers import on_cpu
+from leafboard_datasets import Floats, Ints
 
 # Predicting this many values at a time keeps the feature maps in the processor's cache.
 _PREDICT_VALUES = 4096

@@ -7,9 +7,9 @@ import jax
 import numpy as np
 from scipy.special import log_softmax
 
-from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_classifiers.base import Rows
 from leafboard_classifiers.networks.program import Batches, Program, Weights
+from leafboard_datasets import Floats, Ints
 
 
 class Schedule(NamedTuple):

@@ -13,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from leafboard_classifiers.arrays import Floats
+from leafboard_datasets import Floats
 
 TILE = 4
 KERNELS = (3, 5)

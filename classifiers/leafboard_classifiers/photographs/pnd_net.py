@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import column_or_1d
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.base import Rows, Validation
 from leafboard_classifiers.constraints import Interval, StrOptions, at_least
-from leafboard_classifiers.networks.base import TrainedByEpochs
+from leafboard_classifiers.networks.estimator import TrainedByEpochs
 from leafboard_classifiers.networks.gcn import GRAPH_CONSTRAINTS, check_levels
 from leafboard_classifiers.photographs.backbone import Backbone
 from leafboard_classifiers.photographs.head_shape import HeadShape
 from leafboard_classifiers.photographs.stream import Items, as_items
 from leafboard_classifiers.registry import Input
+from leafboard_datasets import Floats
 
 if TYPE_CHECKING:
     from leafboard_classifiers.photographs.stages import Frozen

@@ -9,12 +9,12 @@ import jax
 import numpy as np
 from safetensors.numpy import load_file
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.errors import ModelError
 from leafboard_classifiers.networks.backend import keras
 from leafboard_classifiers.networks.program import Weights, program, without_values
 from leafboard_classifiers.photographs.backbone import BACKBONES, Backbone
 from leafboard_classifiers.photographs.trunks import TRUNKS
+from leafboard_datasets import Floats
 
 _TORCH_NAMES = {
     "kernel": "weight",

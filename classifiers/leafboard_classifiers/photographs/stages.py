@@ -6,12 +6,12 @@ from typing import Any
 import jax
 import numpy as np
 
-from leafboard_classifiers.arrays import Floats, Ints
 from leafboard_classifiers.networks.program import Weights, program
 from leafboard_classifiers.photographs.head import head_model, pooling_model, whole_model
 from leafboard_classifiers.photographs.pretrained import backbone_model, pretrained_weights
 from leafboard_classifiers.photographs.stream import Items, Stream
 from leafboard_classifiers.photographs.views import centre_view, crop_side, random_view
+from leafboard_datasets import Floats, Ints
 
 _ITEMS_TO_SCALE_BY = 256
 _NO_WEIGHTS = Weights([], [])

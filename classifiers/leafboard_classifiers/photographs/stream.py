@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from leafboard_classifiers.arrays import Floats, Ints
+from leafboard_datasets import Floats, Ints
 
 Items = NDArray[Any]
 _CHUNK = 32

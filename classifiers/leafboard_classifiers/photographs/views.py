@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageFilter
 
-from leafboard_classifiers.arrays import Floats
+from leafboard_datasets import Floats
 
 _DEGREES, _ZOOM, _BLUR = 25, 0.25, 1.0
 _GREY = (124, 116, 104)

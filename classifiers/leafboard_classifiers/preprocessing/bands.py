@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.constraints import at_least
 from leafboard_classifiers.preprocessing.step import Step, segments
+from leafboard_datasets import Floats
 
 
 class BandRange(Step):

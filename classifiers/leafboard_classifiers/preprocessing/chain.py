@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from leafboard_classifiers.arrays import Floats, Labels
 from leafboard_classifiers.errors import ModelError
-from leafboard_datasets import suggestion
+from leafboard_datasets import Floats, Labels, suggestion
 
 
 class Named(NamedTuple):

@@ -8,9 +8,9 @@ import pywt
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from leafboard_classifiers.arrays import Floats
 from leafboard_classifiers.constraints import at_least
 from leafboard_classifiers.preprocessing.step import Step, segments
+from leafboard_datasets import Floats
 
 _WAVELET = "db4"
 

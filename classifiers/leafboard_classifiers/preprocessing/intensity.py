@@ -3,8 +3,8 @@
 import numpy as np
 from chemotools.scatter import MultiplicativeScatterCorrection, StandardNormalVariate
 
-from leafboard_classifiers.arrays import Floats, Mask
 from leafboard_classifiers.preprocessing.step import Step
+from leafboard_datasets import Floats, Mask
 
 _DARKEST = 0.001
 _BRIGHTEST = 2

@@ -8,7 +8,7 @@ from scipy.ndimage import median_filter
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from leafboard_classifiers.arrays import Floats, Ints
+from leafboard_datasets import Floats, Ints
 
 _GAP = 3
 

@@ -1,4 +1,4 @@
-"""Names for the array types that cross this package."""
+"""Names for the array types that cross the packages."""
 
 from typing import Any
 
@@ -6,5 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.intp]
+Ints = NDArray[np.integer[Any]]
+Numbers = NDArray[np.number[Any]]
 Mask = NDArray[np.bool_]
+Labels = NDArray[Any]

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from leafboard.core.record import Arrays
 from leafboard.core.trial import Samples, Task
-from leafboard_classifiers import CandidateModel, Floats, Input, Ints, Labels, segments
+from leafboard_classifiers import CandidateModel, Input, segments
+from leafboard_datasets import Floats, Ints, Labels
 
 if TYPE_CHECKING:
     from leafboard.core.study import Options

@@ -13,7 +13,8 @@ from leafboard.core.study import Options
 from leafboard.core.trial import Samples, Task
 from leafboard.execute.kinds.feature_maps import stored_maps
 from leafboard.execute.kinds.measurements import Measurements
-from leafboard_classifiers import Backbone, CandidateModel, Floats, Input, Ints, crop_side
+from leafboard_classifiers import Backbone, CandidateModel, Input, crop_side
+from leafboard_datasets import Floats, Ints
 
 _MOST_SHOWN, _MOST_OF_A_CLASS, _MOST_EMBEDDED, _FEWEST_EMBEDDED = 36, 3, 1000, 5
 _THUMBNAIL_SIDE = 160

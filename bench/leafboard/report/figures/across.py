@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from leafboard.console.numbers import shown
+from leafboard.console.terminal import shown
 from leafboard.core.metrics import METRIC_NAMES, ratio
 from leafboard.report.figures.canvas import Canvas, Chart
 from leafboard.report.figures.marks import name_columns, name_rows, shaded
 from leafboard.report.figures.scorecard import MOST_ROWS, Scorecard, axis_label
 from leafboard.report.figures.style import INK, MUTED, fitted, pitch
 from leafboard.score.intervals import ALPHA
-from leafboard_classifiers import Mask
+from leafboard_datasets import Mask
 
 
 def critical_difference(cards: Sequence[Scorecard], summary: pd.DataFrame) -> Chart | None:

@@ -14,7 +14,7 @@ from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.spectra import BAND_AXIS, with_gaps
 from leafboard.report.figures.style import INK, MUTED, fitted
 from leafboard.score.outcome import Outcome
-from leafboard_classifiers import Floats
+from leafboard_datasets import Floats
 
 _MOST_PANELS, _MOST_GATES, _MOST_POINTS, _WIDTH = 16, 6, 600, 6.0
 _BEHIND = " The grey lines behind are the classes' mean spectra."

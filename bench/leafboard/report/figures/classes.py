@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.ticker import PercentFormatter
 
-from leafboard.console.numbers import percent
+from leafboard.console.terminal import percent
 from leafboard.core.metrics import ratio
 from leafboard.report.figures.canvas import Canvas, Chart, balanced
 from leafboard.report.figures.marks import beside, name_columns, name_rows, shaded

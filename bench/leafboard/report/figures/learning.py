@@ -9,7 +9,7 @@ from leafboard.report.figures.canvas import Canvas, Chart, balanced, titled
 from leafboard.report.figures.marks import key
 from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.style import FAINT, INK, fitted
-from leafboard_classifiers import Floats
+from leafboard_datasets import Floats
 
 _MOST_PANELS, _MOST_TRIALS, _MOST_LINES = 12, 10, 12
 

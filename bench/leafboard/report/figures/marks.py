@@ -15,7 +15,7 @@ from matplotlib.transforms import Affine2D
 
 from leafboard.report.figures.fonts import BUNDLED
 from leafboard.report.figures.style import INK, SHADES
-from leafboard_classifiers import Floats
+from leafboard_datasets import Floats
 
 
 def name_rows(ax: Axes, labels: Sequence[str]) -> None:

@@ -13,7 +13,7 @@ from leafboard.report.figures.canvas import Canvas, Chart, balanced, titled
 from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.style import CLASS_COLOURS, INK, fitted
 from leafboard.score.outcome import Outcome
-from leafboard_classifiers import Ints, Numbers
+from leafboard_datasets import Ints, Numbers
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_PANELS, _SIDE = 8, 9, 4, 0.8
 _MARKERS = "os^DvP<X>hp*"

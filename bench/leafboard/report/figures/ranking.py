@@ -14,7 +14,7 @@ from leafboard.report.figures.marks import beside, name_rows, numbers
 from leafboard.report.figures.scorecard import Scorecard, axis_label
 from leafboard.report.figures.style import INK, MUTED, TRACK, fitted, pitch
 from leafboard.report.summary import SAME_FOR_TWO_CLASSES
-from leafboard_classifiers import Floats
+from leafboard_datasets import Floats
 
 _SIDE_BY_SIDE = ("ccr", "recall", "specificity", "fp_rate", "precision", "f_score", "auc")
 _TIED, _GUIDE = "#faf5e4", "#00000012"

@@ -13,7 +13,7 @@ from leafboard.report.figures.marks import key
 from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.style import FAINT, fitted
 from leafboard.score.roc import FP_RATES, roc_curves
-from leafboard_classifiers import Floats
+from leafboard_datasets import Floats
 
 _MOST_LINES, _MOST_LINES_BY_CLASS, _MOST_CLASSES = 14, 6, 36
 _X, _Y = "False-positive rate (%)", "True-positive rate (%)"

@@ -13,7 +13,7 @@ from leafboard.report.figures.style import Looks, fitted
 from leafboard.report.summary import class_recalls, describe_protocol
 from leafboard.score.outcome import Outcome
 from leafboard.score.standings import Standings
-from leafboard_classifiers import Floats
+from leafboard_datasets import Floats
 
 MOST_ROWS = 40
 

@@ -7,12 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from leafboard.core.run import Profile
-from leafboard.plan.profiles import MOST_OF_A_CLASS
+from leafboard.plan.manifest import MOST_OF_A_CLASS
 from leafboard.report.figures.canvas import Canvas, Chart, balanced, titled
 from leafboard.report.figures.marks import key
 from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.figures.style import CLASS_COLOURS, fitted, pitch
-from leafboard_classifiers import Floats, Ints, segments
+from leafboard_classifiers import segments
+from leafboard_datasets import Floats, Ints
 
 BAND_AXIS = "Band position"
 _MOST_CHAINS, _MOST_PANELS = 8, 24

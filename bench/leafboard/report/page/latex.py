@@ -2,7 +2,7 @@
 
 import re
 
-from leafboard.console.numbers import seconds, shown
+from leafboard.console.terminal import seconds, shown
 from leafboard.core.metrics import METRIC_NAMES
 from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.summary import describe_protocol

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import jinja2
 import pandas as pd
 
-from leafboard.console.numbers import seconds, shown
+from leafboard.console.terminal import seconds, shown
 from leafboard.core.metrics import CLASS_RATES, LOWER_IS_BETTER, METRIC_NAMES
 from leafboard.report.figures.canvas import Chart
 from leafboard.report.figures.scorecard import Scorecard

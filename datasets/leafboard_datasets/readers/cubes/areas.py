@@ -15,7 +15,7 @@ _CLOSE = 4
 _LEAST_LIKENESS = 0.1
 
 
-def areas(samples: Pixels, width: int, side: int) -> NDArray[np.intp] | None:
+def areas(samples: Pixels, width: int, side: int) -> Ints | None:
     """Each sample's area from 1, if the mask is mostly small regions like their neighbours.
 
     Separate objects, such as seeds on a tray, resemble their neighbours no more than the rest.

@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from leafboard_datasets.core.errors import DataError, reading
-from leafboard_datasets.readers.instruments.asd import read_asd
-from leafboard_datasets.readers.instruments.field_text import read_sed, read_sig
+from leafboard_datasets.readers.instruments.field import read_asd, read_sed, read_sig
 from leafboard_datasets.readers.instruments.laboratory import read_jcamp, read_opus, read_spc
 from leafboard_datasets.readers.instruments.scan import Scan
 
