@@ -10,7 +10,11 @@ import simulated
 from command import leafboard
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", ROOT / "results/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    *sorted(ROOT.glob("*.md")),
+    ROOT / "results/README.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 # A preset would take minutes. The registry's own tests cover its members.
 QUICKER = {"--models papers": "--models lda"}
 
