@@ -1,7 +1,7 @@
 import gc
 import os
+from functools import partialmethod
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -11,17 +11,38 @@ from leafboard.execute.slot import WORKER_ENVIRONMENT
 
 # Tests run side by side, so each keeps to one thread and, unless it asks for more, one worker.
 os.environ.update(WORKER_ENVIRONMENT)
-# Importing and tracing make so many objects that the usual threshold costs a tenth of the time.
-gc.set_threshold(100_000)
 COMPILED = "JAX_COMPILATION_CACHE_DIR"
 
 
+def is_benchmarking(config):
+    return any("benchmarks" in argument for argument in config.args)
+
+
 def pytest_configure(config):
-    """All the processes of one test run share what JAX compiles."""
-    if not hasattr(config, "workerinput"):
-        folder = TemporaryDirectory(prefix="leafboard-compiled-")
-        config.add_cleanup(folder.cleanup)
-        os.environ |= {COMPILED: folder.name, "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0.1"}
+    """On tiny data most of the time goes to compiling, so that is done hastily, and only once."""
+    if is_benchmarking(config):
+        return
+    os.environ[COMPILED] = str(config.rootpath / ".jax_cache")
+    os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.05"
+    os.environ["XLA_FLAGS"] = (
+        "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
+    )
+    # Tracing makes so many objects that the usual threshold costs a tenth of the time.
+    gc.set_threshold(100_000)
+
+
+@pytest.fixture(scope="module")
+def optimised():
+    """Networks that run fast, for tests that train for longer than they compile."""
+    from jax.stages import Lowered
+
+    from leafboard_classifiers.networks.program import program
+
+    program.cache_clear()
+    with pytest.MonkeyPatch.context() as patch:
+        options = {"xla_backend_optimization_level": 1}
+        patch.setattr(Lowered, "compile", partialmethod(Lowered.compile, options))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -64,7 +85,7 @@ def warm_workers(request, idle_workers, monkeypatch):
 
     A test of the workers themselves, or of the code that they hold, is marked `own_workers`.
     """
-    if request.node.get_closest_marker("own_workers"):
+    if request.node.get_closest_marker("own_workers") or is_benchmarking(request.config):
         return
 
     class Shared(slot.Slot):

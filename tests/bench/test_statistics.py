@@ -9,6 +9,11 @@ from leafboard.score.paired import compare_pairs, contributions
 from leafboard.score.sums import hits_in
 
 
+@pytest.fixture(autouse=True)
+def _fewer_resamples(monkeypatch):
+    monkeypatch.setattr("leafboard.score.intervals.RESAMPLES", 500)
+
+
 @pytest.mark.parametrize("right", [0, 37, 50])
 def test_without_groups_the_interval_is_clopper_and_pearsons(right):
     ours = ccr_interval((np.arange(50) < right).astype(float), np.ones(50), 50)

@@ -32,7 +32,7 @@ def entry(request):
 
 
 @pytest.fixture(scope="module")
-def model(entry):
+def model(entry, optimised):
     return fitted(entry)
 
 

@@ -125,7 +125,7 @@ def test_the_large_networks_have_the_published_sizes(name, millions):
 
 
 @pytest.mark.parametrize("name", ["cnn1", "gcn"])
-def test_the_attention_gate_favours_a_planted_band_range(name):
+def test_the_attention_gate_favours_a_planted_band_range(name, optimised):
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(1200, 64)), rng.integers(2, size=1200)
     X[:, 24:32] += 0.5 * (2 * y[:, None] - 1)

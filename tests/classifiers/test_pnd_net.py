@@ -107,7 +107,7 @@ def test_views_are_crops_and_training_ones_vary():
     assert np.abs(one - other).mean() > 5
 
 
-def test_fine_tuning_changes_the_backbone_and_learns():
+def test_fine_tuning_changes_the_backbone_and_learns(optimised):
     rng, y, backbone = (
         np.random.default_rng(0),
         np.tile(simulated.CLASSES, 8),

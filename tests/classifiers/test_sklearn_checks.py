@@ -2,7 +2,6 @@
 
 from functools import cache
 
-import jax
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -34,12 +33,10 @@ def _quick_compiling():
 
     A search here compiles one training function. `test_conformance` has all four.
     """
-    jax.config.update("jax_disable_most_optimizations", True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(search, "decode", lambda at: decode(at)._replace(training="trainrp"))
         patch.setattr(program, "program", cache(program.program.__wrapped__))
         yield
-    jax.config.update("jax_disable_most_optimizations", False)
 
 
 @parametrize_with_checks(
