@@ -105,3 +105,10 @@ def test_mealpy_still_takes_the_number_of_objectives_on_trust():
 
     bounds = FloatVar(lb=[0.0], ub=[1.0])
     assert Problem(bounds, obj_func=objective, obj_weights=np.ones(1), _n_objs=1).n_objs == 1
+
+
+def test_any_iterable_is_a_list_and_an_empty_path_is_no_file(leaves):
+    assert Study.of(data="x", classes={0: "a", 1: "b"}.values()).classes == ["a", "b"]
+    with pytest.raises(leafboard.StudyError, match="classes is empty"):
+        Study.of(data="x", classes="")
+    assert command("inspect", leaves, "--mask", "").exit_code == 2

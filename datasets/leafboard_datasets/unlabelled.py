@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from leafboard_datasets.columns.features import Features, choose_features, find_column
 from leafboard_datasets.columns.gaps import check_readable
 from leafboard_datasets.core.arrays import Floats
-from leafboard_datasets.core.bands import band_columns, is_numbered
+from leafboard_datasets.core.bands import band_columns, families, is_numbered
 from leafboard_datasets.core.dataset import Dataset
 from leafboard_datasets.core.errors import DataError
 from leafboard_datasets.core.options import Reading
@@ -39,7 +39,9 @@ class NewRows:
 
     @property
     def source_axis(self) -> Floats:
-        """The axis of `spectra`, in the order of the table's columns."""
+        """The axis of `spectra`, in the order of the table's columns. Empty without any."""
+        if not (self._bands or families(self._table.headers)):
+            return np.empty(0)
         return self.spectra()[1][np.argsort(self._features.columns)]
 
     def spectra(self) -> tuple[Floats, Floats]:

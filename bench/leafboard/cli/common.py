@@ -74,6 +74,7 @@ def _flag(name: str, own: Option, grids: bool) -> Any:
     elif grids and own.per_candidate:
         text += " A,B compares." if own.commas else " Repeat it to compare."
     plain = own.type if own.type in (int | None, float | None) else str | None
+    plain = Path | None if own.path else plain
     return Annotated[Texts if own.repeats else plain, option(metavar, text, flag)]
 
 

@@ -1,7 +1,7 @@
 """A study: what to compare, on what, and how. And the options that never change its results."""
 
 import os
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -25,10 +25,12 @@ _OBJECTS = ("data", "models", "label", "group", "split")
 
 
 def comma_list(value: Any) -> Any:
-    """Let "a,b", or an array or a set, stand for ["a", "b"]."""
+    """Let "a,b", or an array, a set or any other iterable, stand for ["a", "b"]."""
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
-    return list(value) if isinstance(value, Set) else getattr(value, "tolist", lambda: value)()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, Mapping) else value
 
 
 def _grid(value: Any) -> Any:
@@ -57,6 +59,8 @@ class Checked(BaseModel):
         except ValidationError as error:
             fault = error.errors()[0]
         name = ".".join(part for part in fault["loc"] if isinstance(part, str))
+        if fault["type"] == "too_short":
+            raise StudyError(f"{name} is empty. Give at least one, or leave it out.")
         if fault["type"] == "value_error":
             raise StudyError(str(fault["ctx"]["error"]))
         reason = fault["msg"].replace("Input", "it", 1)

@@ -148,7 +148,7 @@ def _prepared(
 ) -> tuple[Samples, Inputs]:
     """What the candidate trains on, and what new data will have to be."""
     used, backbone, form = cropped(dataset, candidate), candidate.backbone, candidate.input
-    X = kind_of(backbone).inputs(used.values, form, Options.of(progress=progress), None)
+    X = kind_of(backbone).inputs(used.values, form, Options.of(progress=bool(progress)), None)
     source_axis = dataset.axis if dataset.source_axis is None else dataset.source_axis
     name, digest = (None, None) if backbone is None else (str(backbone), backbone.digest())
     inputs = Inputs(used.axis, source_axis, dataset.features, name, digest, form)

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from urllib.parse import quote, unquote
+from warnings import catch_warnings
 
 import numpy as np
 import pandas as pd
@@ -56,11 +57,11 @@ class ClassMap(NamedTuple):
 
         # ENVI cannot quote, so a comma or a brace would start another name or end the list.
         names = [" ".join(n.translate(str.maketrans(",{}", ";()")).split()) for n in self.names]
-        with TemporaryDirectory(prefix="leafboard-") as folder:
+        with TemporaryDirectory(prefix="leafboard-") as folder, catch_warnings(action="ignore"):
             made = Path(folder, "map.hdr")
             envi.save_classification(
                 str(made),
-                self.values.astype("u1" if len(names) < 255 else "u2"),
+                self.values.astype("u1" if len(names) < 256 else "u2"),
                 # The library writes in the locale's encoding, so names pass through it as ASCII.
                 class_names=[quote(name) for name in ("Unclassified", *names)],
                 class_colors=self.palette.tolist(),
