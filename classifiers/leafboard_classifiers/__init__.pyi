@@ -38,9 +38,11 @@ from .preprocessing import (
     Absorbance as Absorbance,
     BandRange as BandRange,
     Binning as Binning,
+    Log as Log,
     SavitzkyGolay as SavitzkyGolay,
     Step as Step,
     WaveletDetrend as WaveletDetrend,
+    Whiten as Whiten,
 )
 from .preprocessing.chain import (
     CHAINS as CHAINS,
@@ -49,7 +51,13 @@ from .preprocessing.chain import (
     parse_chain as parse_chain,
 )
 from .preprocessing.step import segments as segments
-from .registry import BUILT_IN as BUILT_IN, PRESETS as PRESETS, Entry as Entry, Input as Input
+from .registry import (
+    BUILT_IN as BUILT_IN,
+    PRESETS as PRESETS,
+    Entry as Entry,
+    Input as Input,
+    Space as Space,
+)
 from .splits import (
     group_table as group_table,
     inner_folds as inner_folds,
@@ -57,3 +65,4 @@ from .splits import (
     subsample as subsample,
 )
 from .stored_names import STORED_NAMES as STORED_NAMES
+from .tuning.tuned import Tuned as Tuned, tuned as tuned

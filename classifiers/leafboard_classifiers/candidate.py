@@ -64,7 +64,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
     @property
     def uses_validation(self) -> bool:
         """Whether the classifier wants rows set aside."""
-        return self._takes("validation") and getattr(self.classifier, "uses_validation", True)
+        return self._takes("validation") and getattr(self._configured(), "uses_validation", True)
 
     def import_heavy_modules(self) -> None:
         """Import now what the classifier would import inside `fit`."""
@@ -79,7 +79,7 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         rng, self.notes_ = generator(self.random_state), list[str]()
         self.classifier_, *steps = (
             clone(part).set_params(**seed_settings(part, self.random_state))
-            for part in (self.classifier, *self.preprocess)
+            for part in self._parts(X, y, groups)
         )
         offered: dict[str, Any] = {"backbone": self.backbone}
         if (held := self._held_out(y, groups, given, rng)) is not None:
@@ -135,6 +135,14 @@ class CandidateModel(ClassifierMixin, BaseEstimator):
         own: dict[str, Any] = getattr(self.classifier_, "diagnostics", dict)()
         notes = [*self.notes_, *own.get("notes", ())]
         return {"parameters": _parameter_count(self.classifier_), **own, "notes": notes}
+
+    def _configured(self) -> Any:
+        """The classifier, with every setting that is known before `fit`."""
+        return self.classifier
+
+    def _parts(self, X: Floats, y: Labels, groups: Labels | None) -> list[Any]:
+        """The classifier to fit on these rows, then its steps; all unfitted."""
+        return [self.classifier, *self.preprocess]
 
     def _takes(self, argument: str) -> bool:
         return bool(has_fit_parameter(self.classifier, argument))

@@ -1,10 +1,49 @@
 """The built-in classifiers, as data. Adding one takes one file and one entry here."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 Input = Literal["spectra", "vectors", "feature maps", "images"]
+
+
+@dataclass(frozen=True)
+class Space:
+    """What tuning tries for a classifier. Its budget is `inputs` times the points of the `grid`.
+
+    Attributes:
+        grid: The values to try for each setting.
+        whitened: Settings that suit a whitened input.
+        inputs: On how many inputs, the best by a cheap probe, the model itself is tried; None is
+            all of them. With one and no grid, the probe alone decides.
+        per_band: Settings whose values are divided by the number of bands.
+        shortcut: A name in `tuning.shortcuts`, for a model whose settings can share their work.
+        fixed: Settings that are better than the published ones on any input.
+    """
+
+    grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    whitened: Mapping[str, Any] = field(default_factory=dict)
+    inputs: int | None = 1
+    per_band: tuple[str, ...] = ()
+    shortcut: str | None = None
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def names(self) -> set[str]:
+        """The settings that it decides."""
+        return {*self.grid, *self.whitened, *self.fixed}
+
+    def without(self, given: Container[str]) -> "Space":
+        """The space that leaves these settings as they were given."""
+        own: dict[str, Any] = {part: getattr(self, part) for part in ("grid", "whitened", "fixed")}
+        for part, values in own.items():
+            own[part] = {name: value for name, value in values.items() if name not in given}
+        return replace(self, **own)
+
+
+_AS_IT_IS = {"scale": False}
+# On all the training rows, where early stopping would give some up.
+_SHORT_TRAINING = {"patience": None, "epochs": 15, "learning_rate": 0.0005}
 
 
 @dataclass(frozen=True)
@@ -24,6 +63,7 @@ class Entry:
         cost: Roughly the seconds for a fit on 1,000 x 300 values. Long trials start first.
         settings: Arguments that make the estimator this classifier.
         test_settings: Further arguments that make it quick enough for a test suite.
+        space: What tuning tries. Without one, it is never tuned.
         on_photographs: What the name stands for on photographs, if that is another estimator.
     """
 
@@ -36,6 +76,7 @@ class Entry:
     cost: float = 1
     settings: Mapping[str, Any] = field(default_factory=dict)
     test_settings: Mapping[str, Any] = field(default_factory=dict)
+    space: Space | None = None
     on_photographs: "Entry | None" = None
 
     def suited(self, photographs: bool) -> "Entry":
@@ -53,6 +94,7 @@ def _hybrid(optimizer: str, summary: str) -> Entry:
         paper="Benmouna et al. 2022",
         cost=8,
         settings={"optimizer": optimizer},
+        space=Space(whitened=_AS_IT_IS),
         test_settings={"evaluations": 6, "epochs": 30},
     )
 
@@ -67,6 +109,7 @@ def _cnn(name: str, convolutions: int, cost: float) -> Entry:
         paper="Benmouna et al. 2022",
         cost=cost,
         settings={"architecture": name},
+        space=Space(whitened=_AS_IT_IS, fixed=_SHORT_TRAINING),
         test_settings={"epochs": 3},
     )
 
@@ -94,6 +137,7 @@ def _cnn_2023(name: str, summary: str, cost: float) -> Entry:
         paper="Benmouna et al. 2023",
         settings=settings,
         test_settings={"epochs": 1, "learning_rate": 3e-4},
+        space=Space(whitened=_AS_IT_IS, fixed={"patience": None, "epochs": 15}),
     )
 
 
@@ -103,6 +147,8 @@ BUILT_IN = (
         "sklearn.discriminant_analysis:LinearDiscriminantAnalysis",
         family="classic",
         summary="linear discriminant analysis",
+        # Whitening has the covariance, with a ridge.
+        space=Space(whitened={"solver": "lsqr", "shrinkage": 1.0}),
         paper="Benmouna et al. 2022",
     ),
     Entry(
@@ -110,6 +156,7 @@ BUILT_IN = (
         "leafboard_classifiers.classic.svm:LinearSVM",
         family="classic",
         summary="linear support vector machine",
+        space=Space({"C": (1, 10)}, _AS_IT_IS, None, ("C",), "linear-svm"),
         paper="Benmouna et al. 2022",
     ),
     Entry(
@@ -117,12 +164,14 @@ BUILT_IN = (
         "leafboard_classifiers.classic.pls_da:PLSDA",
         family="classic",
         summary="partial least squares discriminant analysis",
+        space=Space({"components": (2, 4, 8, 16, 32)}, {**_AS_IT_IS, "rule": "nearest"}, 4),
     ),
     Entry(
         "shrinkage-lda",
         "sklearn.discriminant_analysis:LinearDiscriminantAnalysis",
         family="classic",
         summary="LDA with Ledoit-Wolf shrinkage",
+        space=Space(inputs=6),
         settings={"solver": "lsqr", "shrinkage": "auto"},
     ),
     Entry(
@@ -130,24 +179,30 @@ BUILT_IN = (
         "leafboard_classifiers.classic.baselines:Logistic",
         family="classic",
         summary="logistic regression",
+        space=Space({"C": (3, 30, 300)}, _AS_IT_IS, 8, ("C",)),
     ),
     Entry(
         "rbf-svm",
         "leafboard_classifiers.classic.baselines:RadialSVM",
         family="classic",
         summary="support vector machine with a Gaussian kernel",
+        space=Space(
+            {"gamma": (0.1, 0.5, 2), "C": (3, 30)}, _AS_IT_IS, 12, ("gamma",), "radial-svm"
+        ),
     ),
     Entry(
         "knn",
         "leafboard_classifiers.classic.baselines:NearestNeighbours",
         family="classic",
         summary="k nearest neighbours",
+        space=Space({"n_neighbors": (1, 5, 15, 31)}, _AS_IT_IS, None, shortcut="neighbours"),
     ),
     Entry(
         "random-forest",
         "sklearn.ensemble:RandomForestClassifier",
         family="ensemble",
         summary="random forest",
+        space=Space(),
         test_settings={"n_estimators": 10},
     ),
     Entry(
@@ -155,6 +210,7 @@ BUILT_IN = (
         "sklearn.ensemble:HistGradientBoostingClassifier",
         family="ensemble",
         summary="gradient-boosted trees",
+        space=Space(whitened={"max_features": 0.1}),
         cost=15,
         # Its early stopping would split groups, and its leaves of 20 rows outsize a small class.
         settings={"early_stopping": False, "min_samples_leaf": 5},
@@ -195,6 +251,10 @@ BUILT_IN = (
         paper="Bera et al. 2024",
         cost=6,
         test_settings={"epochs": 6},
+        space=Space(
+            whitened=_AS_IT_IS,
+            fixed={**_SHORT_TRAINING, "nodes": "bands", "regions": 16, "graph": "neighbours"},
+        ),
         on_photographs=Entry(
             "gcn",
             "leafboard_classifiers.photographs.pnd_net:PNDNet",

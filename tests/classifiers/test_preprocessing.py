@@ -10,6 +10,7 @@ from leafboard_datasets import load
 LEAVES = load("tomato-sim")
 X, AXIS = LEAVES.X[:40], LEAVES.axis
 EVERY_STEP = [name if name != "range" else "range:500:900" for name in STEPS]
+EVERY_STEP.remove("whiten")  # It needs labels and no axis; test_tuning has it.
 
 
 def processed(chain, X=X, axis=AXIS):

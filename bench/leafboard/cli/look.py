@@ -52,7 +52,9 @@ def list_all() -> None:
     for section in (
         table(["Classifier", "Family", "Input", "Method"], classifiers),
         table(["Preset", "Classifiers"], [*presets.items(), ("all", "every one above")]),
-        table(["Step", "Method"], [*steps, ("paper", CHAINS["paper"])]),
+        table(
+            ["Step", "Method"], [*steps, ("paper", CHAINS["paper"]), ("auto", "chosen by tuning")]
+        ),
         table(["Backbone", "ImageNet weights"], backbones),
         table(["Protocol", "Split"], PROTOCOLS.items()),
         table(["Study", "Comparison"], studies),

@@ -19,6 +19,8 @@ PROTOCOLS: dict[Protocol, str] = {
     "holdout": "one stratified 70/30 split, by group where there are groups",
     "fixed-test": "one test set, given or 30%; k-fold on the rest gives training and validation",
 }
+AUTO = "auto"
+"""The chain that tuning chooses."""
 FOLDED = ("kfold", "fixed-test")
 
 
@@ -44,13 +46,17 @@ class TrainingOptions(TypedDict, total=False):
     ]
     """Change the settings of a model, a family or "all"."""
     preprocess: Annotated[Any, Option("STEP,STEP", "", repeats=True, per_candidate=True)]
-    """A chain of steps, such as "snv,d1" or "paper"."""
+    """A chain of steps, such as "snv,d1" or "paper"; "auto" chooses one."""
     augment: Annotated[int | Sequence[int] | None, _grid("N", 0, int, ge=0, le=100)]
     """Add this many blends for each training spectrum."""
     validation: Annotated[
         float | Sequence[float] | None, _grid("SHARE", VALIDATION_SHARE, float, gt=0, lt=0.5)
     ]
     """The share of the training rows for models that validate. Default: 0.1."""
+    tune: Annotated[
+        bool | Sequence[bool] | None, Option("", False, per_candidate=True, stored=bool)
+    ]
+    """Choose each built-in model's input and main settings within its training rows."""
     seed: Annotated[int | None, Option("N", 0, stored=Annotated[int, Ge(0)])]
     """Decides every split and every model's randomness. Default: 0."""
 

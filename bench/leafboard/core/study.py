@@ -127,6 +127,7 @@ class Study(_StudyOptions):
             mode="json",
             exclude={"settings", "optional_settings", "file_settings", "preprocess", *_OBJECTS},
         )
+        described["chains"] = list(map(named, self.preprocess))
         described |= {name: named(getattr(self, name)) for name in _OBJECTS[2:]}
         return described | {name: list(map(named, getattr(self, name))) for name in _OBJECTS[:2]}
 

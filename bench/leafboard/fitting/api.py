@@ -105,7 +105,9 @@ def fit_study(given: dict[str, Any], out: File, progress: bool) -> Model:
     about = _about(study, candidate, dataset) | {"samples": len(rows)}
     trained = _trained(candidate, samples, inputs, about, rows)
     model = Model(trained)
-    for note in trained.estimator.diagnostics()["notes"]:
+    found = trained.estimator.diagnostics()
+    chosen = [f"tuning chose {name} {value}" for name, value in found.get("tuning", {}).items()]
+    for note in (*chosen, *found["notes"]):
         tell(f"{candidate.name}: {note}")
     if out is not None:
         plug_ins = model.save(out)

@@ -12,7 +12,7 @@ from typing import Any, cast, get_args
 import cloudpickle
 
 from leafboard.core.errors import StudyError
-from leafboard.core.options import TRAINING
+from leafboard.core.options import AUTO, TRAINING
 from leafboard.core.study import Study
 from leafboard.core.trial import Candidate, traits
 from leafboard.plan.models import Variant, resolve_models
@@ -23,6 +23,8 @@ from leafboard_classifiers import (
     CandidateModel,
     Input,
     ModelError,
+    Space,
+    Tuned,
     create,
     parse_chain,
 )
@@ -44,7 +46,15 @@ def candidates(study: Study, photographs: bool = False) -> list[Candidate]:
             f"The grid has {len(models) * len(grid):,} candidates, and the limit is "
             f"{MOST_CANDIDATES:,}. List fewer values."
         )
-    return _uniquely_named([make_candidate(m, t, study.weights) for m, t in product(models, grid)])
+    return _uniquely_named(
+        [make_candidate(m, _open(m, t), study.weights) for m, t in product(models, grid)]
+    )
+
+
+def _open(model: Variant, training: dict[str, Any]) -> dict[str, Any]:
+    """The options, with the input left to tuning where the user gave no chain."""
+    is_open = training["tune"] and model.entry.space and training["preprocess"] == ""
+    return training | {"preprocess": AUTO} if is_open else training
 
 
 def _backbones(study: Study, photographs: bool) -> list[str | None]:
@@ -64,7 +74,9 @@ def make_candidate(
     """The candidate, named after its model. `weights` is a local file for its backbone."""
     entry, chain = model.entry, training["preprocess"]
     parts = list(chain) if isinstance(chain, list | tuple) else [chain]
-    steps = [s for part in parts for s in (parse_chain(part) if isinstance(part, str) else [part])]
+    auto = len(parts) == 1 and isinstance(parts[0], str) and parts[0].strip().lower() == AUTO
+    given = [] if auto else parts
+    steps = [s for part in given for s in (parse_chain(part) if isinstance(part, str) else [part])]
     if strays := [step for step in steps if not hasattr(step, "fit_transform")]:
         raise StudyError(
             f"preprocess holds {strays[0]!r}, which is neither a step nor a transformer."
@@ -73,8 +85,17 @@ def make_candidate(
     estimator = create(entry, **model.changed)
     backbone = training["backbone"] and Backbone.named(training["backbone"], weights)
     made: dict[str, Any] = training | {"preprocess": steps, "backbone": backbone}
-    taken = made.keys() & signature(CandidateModel).parameters
-    wrapped = CandidateModel(estimator, **{name: made[name] for name in taken})
+    taken = {name: made[name] for name in made.keys() & signature(CandidateModel).parameters}
+    space = entry.space if training["tune"] else None
+    settings, wrapped = estimator.get_params(deep=False), CandidateModel(estimator, **taken)
+    if auto or space:
+        own = (space or Space()).without(model.changed)
+        wrapped = Tuned(estimator, own, choose_input=auto, **taken)
+        settings |= {
+            **own.fixed,
+            **(own.whitened if auto else {}),
+            **dict.fromkeys(own.grid, "tuned"),
+        }
     kind = getattr(estimator, "input", None)
     kind = kind if kind in get_args(Input) else entry.input
     try:
@@ -84,10 +105,11 @@ def make_candidate(
     return Candidate(
         name=entry.name,
         entry=entry,
-        training=training | {"preprocess": text if steps else ""},
+        training=training
+        | {"preprocess": AUTO if auto else text * bool(steps), "tune": bool(space)},
         source=model.source if all(isinstance(part, str) for part in parts) else None,
         changed={name: repr(_plain(value)) for name, value in model.changed.items()},
-        settings=json.loads(json.dumps(_plain(estimator.get_params(deep=False)), default=_as_text)),
+        settings=json.loads(json.dumps(_plain(settings), default=_as_text)),
         steps=steps,
         input=cast(Input, kind),
         backbone=backbone,
@@ -123,10 +145,12 @@ def _uniquely_named(made: list[Candidate]) -> list[Candidate]:
     for candidate in made:
         own = traits(candidate.described())
         namesakes = [traits(other.described()) for other in made if other.name == candidate.name]
+        # What tuning decides follows from the options, which are named.
+        decided = (candidate.entry.space or Space()).names - candidate.changed.keys()
         differences = ", ".join(
             (candidate.training[key] or "raw") if key == "preprocess" else f"{key}={value}"
             for key, value in own.items()
-            if any(other.get(key) != value for other in namesakes)
+            if key not in decided and any(other.get(key) != value for other in namesakes)
         )
         name = f"{candidate.name}({differences})"
         name = name if differences and len(name) <= _LONGEST_NAME else candidate.name

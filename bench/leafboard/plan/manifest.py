@@ -108,7 +108,7 @@ def _profiles(data: SplitDataset, plan: Plan) -> dict[str, Profile]:
 def _own_chains(candidates: Sequence[Candidate]) -> Iterator[tuple[str, list[Step]]]:
     """The user's transformers run only in trials, on training rows and under the time limit."""
     for candidate in candidates:
-        if all(isinstance(step, Step) for step in candidate.steps):
+        if candidate.steps and all(isinstance(step, Step) for step in candidate.steps):
             yield candidate.training["preprocess"], candidate.steps
 
 

@@ -55,6 +55,6 @@ def skip_reason(candidate: Candidate, dataset: Dataset) -> str | None:
         return None
     if dataset.photos is None:
         return "needs photographs"
-    if candidate.steps or candidate.training["augment"]:
+    if candidate.training["preprocess"] or candidate.training["augment"]:
         return f"takes {candidate.input}, which --preprocess and --augment cannot treat"
     return None

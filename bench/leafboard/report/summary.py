@@ -15,7 +15,7 @@ from leafboard.core.metrics import METRIC_NAMES, METRICS
 from leafboard.report.findings import findings
 from leafboard.report.verdict import overall_verdict, verdict
 from leafboard.score.standings import Standings
-from leafboard_datasets import Dataset, Labels, counted
+from leafboard_datasets import Dataset, Labels, counted, listed
 
 _SHOWN = {key: "Macro\n" * m.of_class + m.heading for key, m in METRICS.items() if m.heading}
 _SHOWN["top3"] = "Top-3"
@@ -75,6 +75,11 @@ def leaderboard_view(
     cells = [_cells(row, metric, others, own, row["candidate"] in marked) for row in rows]
     yield table(headers, cells, numeric=headers[2:])
     notes = ["* cannot be told from the best"] if marked else []
+    notes += [
+        f"{row['candidate']}: tuned, mostly to {row['chosen']}" for row in rows if row["chosen"]
+    ]
+    if board["tuned"].any() and (plain := board["candidate"][~board["tuned"]].tolist()):
+        notes.append(f"Not tuned by leafboard: {listed(plain)}.")
     if notes := notes + [f"{row['candidate']}: {row['note']}" for row in rows if row["note"]]:
         yield Text("\n".join(notes), style="dim")
     if standings.ranks and not len(own.columns):

@@ -6,6 +6,7 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from leafboard.core.record import Record, Status
 from leafboard.core.run import Run, Truth
@@ -87,6 +88,14 @@ class Outcome:
         counts = self.predictions.confusion
         missed = (counts.sum(axis=0) == 0) & (counts.sum(axis=1) > 0)
         return list(compress(self.truth.classes, missed))
+
+    @property
+    def chosen(self) -> str:
+        """What tuning most often chose for the chain, and for each setting."""
+        made = [record.diagnostics.get("tuning") for record in self.records.values()]
+        usual = pd.DataFrame([each for each in made if isinstance(each, dict)]).astype(str).mode()
+        parts = (f"{name}={values[0]}" for name, values in usual.items())
+        return "; ".join(part.removeprefix("preprocess=") for part in parts)
 
     @property
     def notes(self) -> list[str]:

@@ -4,10 +4,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import orth
 
 from leafboard_classifiers.augmentation import Augment
 from leafboard_classifiers.base import DecisionClassifier, Rows, generator
-from leafboard_classifiers.constraints import at_least
+from leafboard_classifiers.constraints import StrOptions, at_least
 from leafboard_classifiers.splits import inner_folds
 from leafboard_datasets import Floats
 
@@ -22,6 +23,8 @@ class PLSDA(DecisionClassifier):
         components: How many components to keep. None chooses the number with the fewest errors
             in five inner folds, and among those the least squared error.
         max_components: The most that the choice may keep.
+        rule: "largest" takes the class with the largest response. That can hide a small class, or
+            one that lies between others; "nearest" takes the nearest class mean in the components.
         scale: Standardise the bands.
         random_state: Seeds the inner folds.
     """
@@ -30,8 +33,10 @@ class PLSDA(DecisionClassifier):
         **DecisionClassifier._parameter_constraints,
         "components": [at_least(1), None],
         "max_components": [at_least(1)],
+        "rule": [StrOptions({"largest", "nearest"})],
         "random_state": ["random_state"],
     }
+    rule = "largest"  # For saved models that have none.
 
     def __init__(
         self,
@@ -39,9 +44,11 @@ class PLSDA(DecisionClassifier):
         max_components: int = 40,
         scale: bool = True,
         random_state: int | None = None,
+        rule: str = "largest",
     ) -> None:
         self.components = components
         self.max_components = max_components
+        self.rule = rule
         self.scale = scale
         self.random_state = random_state
 
@@ -62,9 +69,22 @@ class PLSDA(DecisionClassifier):
         model = fit_pls(rows.X, np.eye(len(self.classes_))[rows.y], components)
         self.weights_ = model.rotations.T @ model.loadings
         self.offsets_ = model.y_mean - model.x_mean @ self.weights_
+        if self.rule == "nearest":
+            self._by_class_means(rows, model)
         self.diagnostics_["components"] = components
         self.diagnostics_["parameters"] = self.weights_.size + self.offsets_.size
         return self
+
+    def _by_class_means(self, rows: Rows, model: "PLS") -> None:
+        """Score by the distance from each class's mean, in the span of the components."""
+        basis = orth(model.rotations.T) if model.rotations.any() else np.eye(rows.X.shape[1], 1)
+        latent = (rows.X - model.x_mean) @ basis
+        members = np.eye(len(self.classes_))[rows.y]
+        means = members.T @ latent / members.sum(axis=0)[:, None]
+        variance = np.sum((latent - means[rows.y]) ** 2) / rows.X.size + 1e-12
+        self.weights_ = basis @ means.T / variance
+        self.offsets_ = np.log(members.mean(axis=0)) - np.sum(means**2, axis=1) / (2 * variance)
+        self.offsets_ -= model.x_mean @ self.weights_
 
     def _scores(self, X: Floats) -> Floats:
         scores: Floats = X @ self.weights_ + self.offsets_

@@ -22,7 +22,7 @@ _LEAST_SHARE = 0.03
 _PRICES = (200, 30)
 
 
-class Tuned(NamedTuple):
+class CalibratedRecipe(NamedTuple):
     """A recipe's two readings, each calibrated at its best penalty: a path with one axis less."""
 
     recipe: Recipe
@@ -39,7 +39,7 @@ class Ensemble(NamedTuple):
     selection_accuracy: float
 
 
-def tune(recipes: Sequence[Recipe], sample: Floats, solver: Solver) -> list[Tuned]:
+def tune(recipes: Sequence[Recipe], sample: Floats, solver: Solver) -> list[CalibratedRecipe]:
     """Learn each recipe's basis from a sample of the solver's rows, and choose its penalties.
 
     Even without features, held-out logits lean very slightly toward the class that the missing
@@ -49,7 +49,7 @@ def tune(recipes: Sequence[Recipe], sample: Floats, solver: Solver) -> list[Tune
     return [_tuned(recipe, learn_basis(recipe, sample), solver, blind) for recipe in recipes]
 
 
-def _tuned(recipe: Recipe, basis: Basis, solver: Solver, blind: Path) -> Tuned:
+def _tuned(recipe: Recipe, basis: Basis, solver: Solver, blind: Path) -> CalibratedRecipe:
     path = solver.path(basis)
     path = Path(path.held_out - blind.held_out, path.weights, path.offsets - blind.offsets)
     best = []
@@ -58,17 +58,17 @@ def _tuned(recipe: Recipe, basis: Basis, solver: Solver, blind: Path) -> Tuned:
         # Of equals, the most cautious.
         at = np.flatnonzero(losses <= losses.min() + 1e-9)[-1]
         best.append([multipliers[at] * array[at] for array in reading])
-    return Tuned(recipe, basis, Path(*map(np.array, zip(*best, strict=True))))
+    return CalibratedRecipe(recipe, basis, Path(*map(np.array, zip(*best, strict=True))))
 
 
-def shortlist(candidates: Sequence[Tuned], solver: Solver) -> list[Tuned]:
+def shortlist(candidates: Sequence[CalibratedRecipe], solver: Solver) -> list[CalibratedRecipe]:
     """The few that carry most of the weight, heaviest first."""
     weights = _weights(candidates, solver).sum(axis=1)
     order = np.argsort(-weights, kind="stable")[:_MOST_MEMBERS]
     return [candidates[i] for i in order if weights[i] >= _LEAST_SHARE * weights[order].sum()]
 
 
-def combine(chosen: Sequence[Tuned], solver: Solver, counts: Floats) -> Ensemble:
+def combine(chosen: Sequence[CalibratedRecipe], solver: Solver, counts: Floats) -> Ensemble:
     """Weigh the chosen into one classifier for classes of these sizes."""
     weights = _weights(chosen, solver)
     paths = [
@@ -88,7 +88,7 @@ def combine(chosen: Sequence[Tuned], solver: Solver, counts: Floats) -> Ensemble
     )
 
 
-def _weights(candidates: Sequence[Tuned], solver: Solver) -> Floats:
+def _weights(candidates: Sequence[CalibratedRecipe], solver: Solver) -> Floats:
     """A weight for each candidate and reading, shape (candidates, 2)."""
     held_out = np.concatenate([tuned.path.held_out for tuned in candidates])
     prices = np.tile(_PRICES, len(candidates))

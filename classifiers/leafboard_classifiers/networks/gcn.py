@@ -34,6 +34,8 @@ class GraphNet(Network):
     gets a learned position embedding before the graph. `Network` describes the shared settings.
 
     Args:
+        nodes: "trunk" is that. With "bands" there is no trunk and no pyramid: each region of the
+            spectrum is a node, with a linear embedding of its own, so nothing forgets its place.
         regions: How many equal lengths of the trunk's output to average.
         levels: The number of bins at each level of the pyramid. Each must divide `regions`.
         graph: "complete", as in the paper, or "neighbours", which joins bins that touch.
@@ -44,7 +46,9 @@ class GraphNet(Network):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Network._parameter_constraints,
         **GRAPH_CONSTRAINTS,
+        "nodes": [StrOptions({"trunk", "bands"})],
     }
+    nodes = "trunk"  # For saved models that have none.
 
     def __init__(
         self,
@@ -61,9 +65,11 @@ class GraphNet(Network):
         patience: int | None = 7,
         scale: bool = True,
         random_state: int | None = None,
+        nodes: str = "trunk",
     ) -> None:
         self.architecture = architecture
         self.attention = attention
+        self.nodes = nodes
         self.regions = regions
         self.levels = levels
         self.graph = graph
@@ -81,9 +87,12 @@ class GraphNet(Network):
         check_levels(self.regions, self.levels)
 
     def _program(self) -> "Program":
-        from leafboard_classifiers.networks.models import graph_net
+        from leafboard_classifiers.networks.models import band_graph_net, graph_net
         from leafboard_classifiers.networks.program import program
 
+        if self.nodes == "bands":
+            shape = (self.n_features_in_, len(self.classes_), self.attention, self.regions)
+            return program(band_graph_net, *shape, self.graph, self.width, self.dropout)
         trunk = (self.n_features_in_, len(self.classes_), ARCHITECTURES[self.architecture])
         head = (self.regions, tuple(self.levels), self.graph, self.width, self.dropout)
         return program(graph_net, *trunk, self.attention, *head)

@@ -50,6 +50,24 @@ def graph_net(
     return keras.Model(spectra, graph_head(x, adjacency, [width] * 2, dropout, classes))
 
 
+def band_graph_net(
+    bands: int,
+    classes: int,
+    attention: str | None,
+    regions: int,
+    graph: str,
+    width: int,
+    dropout: float,
+) -> keras.Model:
+    """Regions of the bands as nodes, each with a linear embedding of its own; then the graph."""
+    layers, spectra = keras.layers, keras.Input((bands, 1))
+    x = spectra if attention is None else spectra * attention_gate(spectra, attention)
+    x = layers.Reshape((regions, -1))(layers.ZeroPadding1D((0, -bands % regions))(x))
+    x = layers.EinsumDense("bnk,nkw->bnw", (regions, width), bias_axes="nw")(x)
+    adjacency = None if graph == "complete" else neighbour_adjacency((regions,))
+    return keras.Model(spectra, graph_head(x, adjacency, [width] * 2, dropout, classes))
+
+
 def trunk(spectra: Tensor, architecture: Architecture, attention: str | None) -> Tensor:
     """Feature maps (batch, positions, filters) of spectra (batch, bands, 1), padded if short."""
     x = spectra if attention is None else spectra * attention_gate(spectra, attention)

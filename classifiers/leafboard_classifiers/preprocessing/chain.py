@@ -21,6 +21,7 @@ class Named(NamedTuple):
 _FILTER = ("filters:SavitzkyGolay", ("window", "order"))
 STEPS = {
     "absorbance": Named("intensity:Absorbance", (), {}, "log10(1/R) of reflectance"),
+    "log": Named("intensity:Log", (), {}, "logarithm of any positive values"),
     "snv": Named("intensity:SNV", (), {}, "standard normal variate"),
     "msc": Named("intensity:MSC", (), {}, "multiplicative scatter correction"),
     "detrend": Named("filters:WaveletDetrend", (), {}, "wavelet detrending"),
@@ -29,6 +30,7 @@ STEPS = {
     "d2": Named(*_FILTER, {"derivative": 2}, "its second derivative"),
     "range": Named("bands:BandRange", ("start", "end"), {}, "keep part of the axis"),
     "bin": Named("bands:Binning", ("size",), {}, "average neighbouring bands; 2 by default"),
+    "whiten": Named("whitening:Whiten", ("ridge",), {}, "whiten within classes; 0.01 by default"),
 }
 CHAINS = {"none": "", "paper": "absorbance,snv,detrend,smooth"}
 

@@ -1,4 +1,4 @@
-"""Steps that change a spectrum's level and scale: absorbance, SNV and MSC."""
+"""Steps that change a spectrum's level and scale: absorbance, the logarithm, SNV and MSC."""
 
 import numpy as np
 from chemotools.scatter import MultiplicativeScatterCorrection, StandardNormalVariate
@@ -18,12 +18,7 @@ class Absorbance(Step):
     """
 
     def _learn(self, X: Floats) -> None:
-        live = X[:, X.any(axis=0)]
-        dark, bright = (np.mean(live <= 0), np.quantile(live, 0.9)) if live.size else (1, 0)
-        if dark > _MOST_NOISE:
-            raise ValueError(
-                f"absorbance needs reflectance, but {dark:.0%} of the values are 0 or less"
-            )
+        bright = _bright_level(X, "absorbance needs reflectance")
         if bright > 100 * _BRIGHTEST:
             raise ValueError(
                 "absorbance needs reflectance in fractions or percent, but a tenth of the values "
@@ -34,6 +29,20 @@ class Absorbance(Step):
     def _apply(self, X: Floats) -> Floats:
         absorbance: Floats = -np.log10(np.maximum(X / self.white_, _DARKEST))
         return absorbance
+
+
+class Log(Step):
+    """The natural logarithm of positive values in any unit, such as a sensor's counts.
+
+    A value below a thousandth of the training rows' bright level is noise, and counts as that.
+    """
+
+    def _learn(self, X: Floats) -> None:
+        self.bright_ = _bright_level(X, "log needs positive values")
+
+    def _apply(self, X: Floats) -> Floats:
+        logarithms: Floats = np.log(np.maximum(X / self.bright_, _DARKEST))
+        return logarithms
 
 
 class SNV(Step):
@@ -62,6 +71,15 @@ class MSC(Step):
             correction = MultiplicativeScatterCorrection(reference=self.reference_)
             X[shaped] = correction.fit_transform(X[shaped])
         return X
+
+
+def _bright_level(X: Floats, need: str) -> float:
+    """The value that a tenth exceed. Values that are often 0 or less have no logarithm."""
+    live = X[:, X.any(axis=0)]
+    dark, bright = (np.mean(live <= 0), np.quantile(live, 0.9)) if live.size else (1, 0)
+    if dark > _MOST_NOISE:
+        raise ValueError(f"{need}, but {dark:.0%} of the values are 0 or less")
+    return float(bright)
 
 
 def _shaped(X: Floats) -> Mask:

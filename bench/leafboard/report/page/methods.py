@@ -5,6 +5,7 @@ from typing import Any
 
 from leafboard.audit.precautions import RUNS
 from leafboard.core.metrics import METRIC_NAMES
+from leafboard.core.options import AUTO
 from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.findings import open_leaks
 from leafboard.report.summary import describe_dataset, describe_protocol
@@ -65,7 +66,14 @@ def _training(rows: list[dict[str, Any]]) -> Iterator[str]:
     def used(key: str) -> list[Any]:
         return list(dict.fromkeys(row.get(key) for row in rows))
 
-    if any(chains := used("preprocess")):
+    if tuned := [row["model"] for row in rows if row.get("tune") or row["preprocess"] == AUTO]:
+        whose = listed(list(dict.fromkeys(tuned)), 40)
+        yield (
+            f"For {whose}, the settings that were left open, and the input unless one was given, "
+            "were chosen within each training fold by the Brier score on four inner folds of whole "
+            "groups. The inputs were transformations of the values, whitened within classes."
+        )
+    if any(chains := [chain for chain in used("preprocess") if chain != AUTO]):
         named = [chain.replace(",", " + ") or "none" for chain in chains]
         yield f"The preprocessing was {' or '.join(named)}."
     if any(backbones := used("backbone")):

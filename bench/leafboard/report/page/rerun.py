@@ -20,7 +20,8 @@ def command(manifest: dict[str, Any]) -> str | None:
     study, rows = settings_of(manifest), manifest["rows"]
     given = [*study["data"], *study["models"], study["label"], study["group"], study["split"]]
     in_memory = any(isinstance(part, dict) for part in given) or not all(r["source"] for r in rows)
-    if in_memory or (None in study["train_size"] and len(study["train_size"]) > 1):
+    in_memory |= None in study["train_size"] and len(study["train_size"]) > 1
+    if in_memory or len(study.get("tune", ())) > 1:
         return None
     flags = [_flag(name.replace("_", "-"), value) for name, value in _flags(study, rows)]
     lines = [f"leafboard run {shlex.join(study['data'])}"]
@@ -30,7 +31,9 @@ def command(manifest: dict[str, Any]) -> str | None:
 
 
 def _flag(name: str, value: Any) -> str:
-    return f"--no-{name}" if value is False else f"--{name} {shlex.quote(str(value))}"
+    if isinstance(value, bool):
+        return f"--{name}" if value else f"--no-{name}"
+    return f"--{name} {shlex.quote(str(value))}"
 
 
 def _flags(study: dict[str, Any], rows: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
@@ -39,8 +42,9 @@ def _flags(study: dict[str, Any], rows: list[dict[str, Any]]) -> Iterator[tuple[
         if name == "merge":
             yield from ((name, f"{new}={','.join(old)}") for new, old in value.items())
         elif name != "data" and (value != field.default or name == "seed"):
-            yield name, ",".join(map(str, value)) if isinstance(value, list) else value
-    if any(chains := dict.fromkeys(row["preprocess"] for row in rows)):
+            values = value if isinstance(value, list) else [value]
+            yield name, values[0] if len(values) == 1 else ",".join(map(str, values))
+    if any(chains := dict.fromkeys(study.get("chains") or (row["preprocess"] for row in rows))):
         yield from (("preprocess", chain or "none") for chain in chains)
     tried: dict[str, dict[str, None]] = {}
     for row in rows:
