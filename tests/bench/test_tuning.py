@@ -56,3 +56,9 @@ def test_a_tuned_model_is_saved_with_what_it_chose(leaves):
     model = fit(leaves, model="pls-da", tune=True)
     assert model.save("m") == []
     assert load_model("m").predict(leaves).equals(model.predict(leaves))
+
+
+def test_both_kinds_share_a_leaderboard_and_what_cannot_be_tuned_appears_once(leaves):
+    plan = make_plan(Study.of(data=[leaves], models="lda,auto", tune=[False, True]))
+    names = [candidate.name for candidate in plan.candidates]
+    assert names == ["lda(raw, tune=False)", "lda(auto, tune=True)", "auto"]

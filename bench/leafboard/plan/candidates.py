@@ -46,9 +46,11 @@ def candidates(study: Study, photographs: bool = False) -> list[Candidate]:
             f"The grid has {len(models) * len(grid):,} candidates, and the limit is "
             f"{MOST_CANDIDATES:,}. List fewer values."
         )
-    return _uniquely_named(
-        [make_candidate(m, _open(m, t), study.weights) for m, t in product(models, grid)]
-    )
+    # A model that cannot be tuned would otherwise appear twice.
+    pairs = [
+        (m, t) for m, t in product(models, grid) if m.entry.space or t["tune"] == study.tune[0]
+    ]
+    return _uniquely_named([make_candidate(m, _open(m, t), study.weights) for m, t in pairs])
 
 
 def _open(model: Variant, training: dict[str, Any]) -> dict[str, Any]:
