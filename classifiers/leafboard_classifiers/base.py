@@ -143,6 +143,18 @@ class ProbabilityClassifier(Classifier):
         return self._scores(self._inputs(X))
 
 
+def mean_discriminant(X: Floats, y: Ints, bands: int) -> tuple[Floats, Floats]:
+    """Weights (columns, classes) and offsets that score rows by their nearness to each class mean.
+
+    The spread within classes is taken to be even over `bands` directions.
+    """
+    members = np.eye(y.max() + 1)[y]
+    means = members.T @ X / members.sum(axis=0)[:, None]
+    variance = np.sum((X - means[y]) ** 2) / (len(X) * bands) + 1e-12
+    offsets = np.log(members.mean(axis=0)) - np.sum(means**2, axis=1) / (2 * variance)
+    return means.T / variance, offsets
+
+
 def generator(random_state: int | np.random.RandomState | None) -> np.random.Generator:
     """A NumPy generator from anything that scikit-learn takes as `random_state`."""
     return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from leafboard.core.options import TRAINING
+from leafboard.core.options import AUTO, TRAINING
 from leafboard_classifiers import BUILT_IN, Backbone, Entry, Input, with_file_moved
 from leafboard_datasets import Dataset, Floats, Ints, Labels
 
@@ -63,6 +63,11 @@ class Candidate:
             "source": self.source,
             "set": self.changed,
         }
+
+
+def is_tuned(row: dict[str, Any]) -> bool:
+    """Whether a `described` candidate has its settings or its input chosen in each fold."""
+    return bool(row.get("tune")) or row["preprocess"] == AUTO
 
 
 def traits(row: dict[str, Any]) -> dict[str, str]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from leafboard.audit.precautions import RUNS
 from leafboard.core.metrics import METRICS, mean_of_defined
-from leafboard.core.options import AUTO
+from leafboard.core.trial import is_tuned
 from leafboard.score.metrics import top3_accuracy, vote_accuracy
 from leafboard.score.outcome import Outcome
 from leafboard.score.standings import Standings
@@ -44,7 +44,7 @@ def leaderboard(standings: Standings) -> pd.DataFrame:
 def _row(standings: Standings, outcome: Outcome) -> dict[str, Any]:
     row = {**outcome.row, "status": outcome.status, "settings": json.dumps(outcome.row["settings"])}
     name, notes = outcome.name, outcome.notes
-    row |= {"tuned": bool(row.get("tune")) or row["preprocess"] == AUTO, "chosen": outcome.chosen}
+    row |= {"tuned": is_tuned(row), "chosen": outcome.chosen}
     if outcome.status == "ok":
         row |= standings.scores[name] | _costs(outcome)
         for metric, (low, high) in standings.intervals(name).items():

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import orth
 
 from leafboard_classifiers.augmentation import Augment
-from leafboard_classifiers.base import DecisionClassifier, Rows, generator
+from leafboard_classifiers.base import DecisionClassifier, Rows, generator, mean_discriminant
 from leafboard_classifiers.constraints import StrOptions, at_least
 from leafboard_classifiers.splits import inner_folds
 from leafboard_datasets import Floats
@@ -79,12 +79,9 @@ class PLSDA(DecisionClassifier):
         """Score by the distance from each class's mean, in the span of the components."""
         basis = orth(model.rotations.T) if model.rotations.any() else np.eye(rows.X.shape[1], 1)
         latent = (rows.X - model.x_mean) @ basis
-        members = np.eye(len(self.classes_))[rows.y]
-        means = members.T @ latent / members.sum(axis=0)[:, None]
-        variance = np.sum((latent - means[rows.y]) ** 2) / rows.X.size + 1e-12
-        self.weights_ = basis @ means.T / variance
-        self.offsets_ = np.log(members.mean(axis=0)) - np.sum(means**2, axis=1) / (2 * variance)
-        self.offsets_ -= model.x_mean @ self.weights_
+        weights, offsets = mean_discriminant(latent, rows.y, rows.X.shape[1])
+        self.weights_ = np.asarray(basis @ weights)
+        self.offsets_ = offsets - model.x_mean @ self.weights_
 
     def _scores(self, X: Floats) -> Floats:
         scores: Floats = X @ self.weights_ + self.offsets_

@@ -13,6 +13,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.svm import SVC
 
+from leafboard_classifiers.base import mean_discriminant
 from leafboard_datasets import Floats, Ints
 
 Settings = Sequence[dict[str, Any]]
@@ -34,11 +35,8 @@ class InnerFold(NamedTuple):
 
 def nearest_mean(fold: InnerFold) -> Floats:
     """The scores of a discriminant analysis that takes the input to be white already."""
-    members = np.eye(fold.y.max() + 1)[fold.y]
-    means = members.T @ fold.X / members.sum(axis=0)[:, None]
-    variance = np.sum((fold.X - means[fold.y]) ** 2) / (len(fold.X) * fold.bands) + 1e-12
-    nearness = fold.held @ means.T - np.sum(means**2, axis=1) / 2
-    return np.asarray(nearness / variance + np.log(members.mean(axis=0)))
+    weights, offsets = mean_discriminant(fold.X, fold.y, fold.bands)
+    return np.asarray(fold.held @ weights + offsets)
 
 
 def _linear_svm(fold: InnerFold, settings: Settings) -> Iterator[Floats]:

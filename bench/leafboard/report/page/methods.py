@@ -6,6 +6,7 @@ from typing import Any
 from leafboard.audit.precautions import RUNS
 from leafboard.core.metrics import METRIC_NAMES
 from leafboard.core.options import AUTO
+from leafboard.core.trial import is_tuned
 from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.findings import open_leaks
 from leafboard.report.summary import describe_dataset, describe_protocol
@@ -66,7 +67,7 @@ def _training(rows: list[dict[str, Any]]) -> Iterator[str]:
     def used(key: str) -> list[Any]:
         return list(dict.fromkeys(row.get(key) for row in rows))
 
-    if tuned := [row["model"] for row in rows if row.get("tune") or row["preprocess"] == AUTO]:
+    if tuned := [row["model"] for row in rows if is_tuned(row)]:
         whose = listed(list(dict.fromkeys(tuned)), 40)
         yield (
             f"For {whose}, the settings that were left open, and the input unless one was given, "
