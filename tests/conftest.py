@@ -1,7 +1,6 @@
 import gc
 import os
 from functools import partialmethod
-from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -26,8 +25,6 @@ def pytest_configure(config):
     os.environ[COMPILED] = str(config.rootpath / ".jax_cache")
     os.environ["JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS"] = "0.05"
     os.environ["XLA_FLAGS"] = "--xla_backend_optimization_level=0"
-    if version("jaxlib").startswith("0.10."):  # XLA aborts on a flag that it does not know.
-        os.environ["XLA_FLAGS"] += " --xla_cpu_use_fusion_emitters=false"
     # Tracing makes so many objects that the usual threshold costs a tenth of the time.
     gc.set_threshold(100_000)
 

@@ -29,7 +29,7 @@ class Result(Scored):
     """
 
     @classmethod
-    def read(cls, folder: str | Path) -> "Result":
+    def read(cls, folder: str | Path) -> Result:
         """The result that a run stored in `folder`."""
         return cls(RunFolder(Path(folder)).read())
 
@@ -67,7 +67,7 @@ class Result(Scored):
         place.set_unlisted_aside()
         return publish(self._shareable, place.path, jobs)
 
-    def figure(self, name: str, dataset: str | None = None) -> "Figure":
+    def figure(self, name: str, dataset: str | None = None) -> Figure:
         """One figure, such as "roc", as a Matplotlib figure to change and save.
 
         `dataset` says whose, where there are several.

@@ -24,12 +24,12 @@ class Rows(NamedTuple):
     y: Ints
     groups: Labels | None = None
 
-    def take(self, index: Any) -> "Rows":
+    def take(self, index: Any) -> Rows:
         """The rows at a mask or at indices."""
         groups = None if self.groups is None else self.groups[index]
         return Rows(self.X[index], self.y[index], groups)
 
-    def augmented(self, augment: Augment | None) -> "Rows":
+    def augmented(self, augment: Augment | None) -> Rows:
         """The rows with any blends. Those have no one group, so split first."""
         return self if augment is None else Rows(*augment(self.X, self.y))
 

@@ -109,7 +109,7 @@ def _ask_for_groups(estimator: Any) -> bool:
         for part in inner_splitters(estimator):
             part.set_fit_request(groups=True)
         return bool(get_routing_for_object(estimator).consumes("fit", ["groups"]))
-    except (AttributeError, NotImplementedError):
+    except AttributeError, NotImplementedError:
         return False
 
 

@@ -132,7 +132,7 @@ def _heard(event: str, arguments: tuple[Any, ...]) -> None:
         source = file.read_bytes()
         # It differs if the file was edited a moment ago, or if its cached bytecode is stale.
         same = compile(source, file, "exec", dont_inherit=True) == code
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         same = False
     checksum = _checksum(source) if same else None
     for sources in _recordings:

@@ -33,7 +33,7 @@ class Space:
         """The settings that it decides."""
         return {*self.grid, *self.whitened, *self.fixed}
 
-    def without(self, given: Container[str]) -> "Space":
+    def without(self, given: Container[str]) -> Space:
         """The space that leaves these settings as they were given."""
         own: dict[str, Any] = {part: getattr(self, part) for part in ("grid", "whitened", "fixed")}
         for part, values in own.items():
@@ -77,9 +77,9 @@ class Entry:
     settings: Mapping[str, Any] = field(default_factory=dict)
     test_settings: Mapping[str, Any] = field(default_factory=dict)
     space: Space | None = None
-    on_photographs: "Entry | None" = None
+    on_photographs: Entry | None = None
 
-    def suited(self, photographs: bool) -> "Entry":
+    def suited(self, photographs: bool) -> Entry:
         """What the name stands for on photographs, or on other data."""
         other = self.on_photographs if photographs else None
         return self if other is None else replace(other, name=self.name)

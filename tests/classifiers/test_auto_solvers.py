@@ -78,7 +78,7 @@ def test_multiplier_and_weights_are_those_of_logistic_regression():
     evidence = rng.normal(size=(2000, 2))
     y = (evidence @ [2, 0.5] + rng.logistic(size=2000) > 0).astype(int)
     logits = evidence.T[:, :, None] * [0, 1]
-    theirs = LogisticRegression(C=1e9, fit_intercept=False)
+    theirs = LogisticRegression(alpha=1e-9, fit_intercept=False)
     weights = weigh(logits, np.zeros((2000, 2)), y, np.zeros(2))[0]
     np.testing.assert_allclose(weights, theirs.fit(evidence, y).coef_[0], rtol=0.01)
     multiplier = calibrate(logits, y)[0][:1]

@@ -10,15 +10,19 @@ from leafboard_classifiers import create
 from simulated import spectra
 
 
-@pytest.mark.filterwarnings("ignore:'C' was deprecated")
 @pytest.mark.parametrize("classes", [2, 3])
 @pytest.mark.parametrize("scale", [True, False])
 @pytest.mark.parametrize(
     ("name", "settings", "theirs", "method"),
     [
-        ("logistic", {"C": 3}, LogisticRegression(), "predict_proba"),
-        ("rbf-svm", {"C": 3, "gamma": 0.1}, SVC(break_ties=True), "decision_function"),
-        ("knn", {"n_neighbors": 7}, KNeighborsClassifier(), "predict_proba"),
+        ("logistic", {"C": 4}, LogisticRegression(alpha=0.25), "predict_proba"),
+        (
+            "rbf-svm",
+            {"C": 3, "gamma": 0.1},
+            SVC(C=3, gamma=0.1, break_ties=True),
+            "decision_function",
+        ),
+        ("knn", {"n_neighbors": 7}, KNeighborsClassifier(7), "predict_proba"),
     ],
 )
 def test_equals_scikit_learns(name, settings, theirs, method, scale, classes):
@@ -26,7 +30,7 @@ def test_equals_scikit_learns(name, settings, theirs, method, scale, classes):
     new = spectra(rows=48, classes=classes, effect=1, seed=1)[0]
     ours = create(name, scale=scale, **settings).fit(X, y)
     scaler = StandardScaler() if scale else None
-    theirs = make_pipeline(scaler, theirs.set_params(**settings)).fit(X, y)
+    theirs = make_pipeline(scaler, theirs).fit(X, y)
     np.testing.assert_allclose(getattr(ours, method)(new), getattr(theirs, method)(new), atol=1e-6)
     np.testing.assert_array_equal(ours.predict(new), theirs.predict(new))
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, cast
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -13,7 +13,6 @@ from leafboard.cli.parsing import parse_merges, parse_settings
 from leafboard.core.errors import TrainingError
 from leafboard_datasets import LeafboardError, Option, declared
 
-F = TypeVar("F", bound=Callable[..., None])
 Texts = list[str] | None
 Data = Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder or a built-in name.")]
 _PARSERS: dict[str, Callable[[list[str]], Any]] = {
@@ -28,7 +27,9 @@ def option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
 
 
-def command(options: type | None = None, grids: bool = False) -> Callable[[F], F]:
+def command[F: Callable[..., None]](
+    options: type | None = None, grids: bool = False
+) -> Callable[[F], F]:
     """Make a command. Its `**flags` are those of these declared options that the user gave.
 
     Bad input, or a file that cannot be used, ends it with exit code 2.

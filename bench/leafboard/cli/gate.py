@@ -88,7 +88,7 @@ def check(
     raise typer.Exit(1 if found.failures else 0)
 
 
-def _save(held: "Baseline", path: Path) -> None:
+def _save(held: Baseline, path: Path) -> None:
     from leafboard.console.terminal import console, say
     from leafboard.gate.check import Check, held_rows
     from leafboard.gate.formats import terminal_view

@@ -48,7 +48,7 @@ def predict(
     console().print(_counts(model.predict(data, out=out, **flags)))
 
 
-def _counts(predictions: "pd.DataFrame") -> "Table":
+def _counts(predictions: pd.DataFrame) -> Table:
     from leafboard.console.terminal import table
 
     far = predictions.groupby("predicted", observed=False)["far"]

@@ -56,7 +56,7 @@ def _value(text: str) -> Any:
         return _WORDS[text.lower()]
     try:
         return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         if text.startswith("[") and text.endswith("]"):
             return [_value(part.strip()) for part in text[1:-1].split(",")]
         return text

@@ -50,7 +50,7 @@ def run(
     raise typer.Exit(0 if result.ok else 1)
 
 
-def _default_folder(plan: "Plan") -> Path:
+def _default_folder(plan: Plan) -> Path:
     """The same study always gets the same folder, and another study another."""
     facts = (sorted(trial.key for trial in plan.trials), plan.study.merge, plan.study.rank_by)
     name = re.sub(r"[^\w-]+", "_", plan.datasets[0].dataset.name).strip("_")[:60] or "data"

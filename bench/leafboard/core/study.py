@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -38,9 +38,8 @@ def _grid(value: Any) -> Any:
     return list(value) if isinstance(value, list | tuple | range) else [value]
 
 
-T = TypeVar("T")
-OneOrMore = Annotated[list[T], BeforeValidator(_grid), Field(min_length=1)]
-Commas = Annotated[
+type OneOrMore[T] = Annotated[list[T], BeforeValidator(_grid), Field(min_length=1)]
+type Commas[T] = Annotated[
     list[T], BeforeValidator(lambda value: _grid(comma_list(value))), Field(min_length=1)
 ]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]

@@ -14,9 +14,7 @@ from leafboard.store.identity import environment_digest
 _CONNECT_SECONDS = 10
 
 
-def run_on_cluster(
-    trials: Sequence[Trial], options: Options
-) -> Generator[tuple[Trial, Record], None, None]:
+def run_on_cluster(trials: Sequence[Trial], options: Options) -> Generator[tuple[Trial, Record]]:
     """Yield each trial with its record as it ends. Dask redoes the trials of a lost worker."""
     try:
         from distributed import Client, as_completed

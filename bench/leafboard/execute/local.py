@@ -14,9 +14,7 @@ from leafboard.execute.slot import Slot
 from leafboard.execute.worker import run_in
 
 
-def run_locally(
-    trials: Sequence[Trial], options: Options
-) -> Generator[tuple[Trial, Record], None, None]:
+def run_locally(trials: Sequence[Trial], options: Options) -> Generator[tuple[Trial, Record]]:
     """Yield each trial with its record as it ends. Closing the iterator stops every worker."""
     jobs = options.jobs or default_jobs(max(trial.samples.X.nbytes for trial in trials))
     slots = [Slot(options.cache) for _ in range(min(jobs, len(trials)))]

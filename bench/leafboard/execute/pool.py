@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 from loky import BrokenProcessPool, cpu_count
@@ -12,7 +12,6 @@ from loky import BrokenProcessPool, cpu_count
 from leafboard.core.errors import StudyError
 from leafboard.execute.slot import Slot, crash_note
 
-T = TypeVar("T")
 # A worker with JAX and Keras loaded, and the copies of the data that a fit makes.
 _WORKER_BYTES = 2**30
 _COPIES_OF_DATA = 6
@@ -20,9 +19,9 @@ _CGROUPS = Path("/sys/fs/cgroup")
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 
 
-def in_workers(
+def in_workers[T](
     function: Callable[..., T], calls: Sequence[tuple[Any, ...]], jobs: int, cache: bool = False
-) -> Generator[tuple[int, T], None, None]:
+) -> Generator[tuple[int, T]]:
     """Each call's number with its result, as it ends. `cache` keeps what JAX compiles."""
     slots, idle = [Slot(cache) for _ in range(jobs)], SimpleQueue[Slot]()
 

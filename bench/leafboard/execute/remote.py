@@ -7,7 +7,7 @@ thread, time limits are hard, and a crash costs only that trial.
 import multiprocessing
 import threading
 import time
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from distributed import get_worker
 
@@ -19,10 +19,9 @@ from leafboard.store.identity import environment_digest, library_versions
 
 _IDLE_SECONDS = 5
 _thread = threading.local()
-T = TypeVar("T")
 
 
-class Sealed(Generic[T]):
+class Sealed[T]:
     """A value that Dask passes on as it is. It would search a tuple for tasks."""
 
     def __init__(self, value: T) -> None:

@@ -17,9 +17,7 @@ from leafboard.store import cache
 from leafboard_datasets import cache_folder
 
 
-def finished_trials(
-    trials: Sequence[Trial], options: Options
-) -> Generator[tuple[Trial, Record], None, None]:
+def finished_trials(trials: Sequence[Trial], options: Options) -> Generator[tuple[Trial, Record]]:
     """Each trial with its record: those in the cache at once, the others as they end."""
     waiting = []
     for trial in trials:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import psutil
 
@@ -17,8 +17,6 @@ from leafboard.execute.lifetime import Memory
 from leafboard.execute.slot import Slot
 from leafboard.execute.training import perform, unpack
 from leafboard_classifiers import CandidateModel, Sources, recording
-
-T = TypeVar("T")
 
 
 class _State:
@@ -72,7 +70,7 @@ def _explain(task: Task) -> Arrays | Record:
         )
 
 
-def _guarded(task: Task, work: Callable[[], T]) -> T | Record:
+def _guarded[T](task: Task, work: Callable[[], T]) -> T | Record:
     try:
         with recording(_State.sources) if task.plug_in else nullcontext():
             return work()

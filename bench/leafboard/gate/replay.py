@@ -57,7 +57,7 @@ def candidate_of(name: str, baseline: Baseline) -> Candidate:
     held = baseline.models[name]
     try:
         settings = {setting: ast.literal_eval(text) for setting, text in held.settings.items()}
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         raise StudyError(
             f"{name} has a setting that is not a plain value, which a baseline cannot hold. "
             "Put it in a class of your own, and name that as file.py:Class."

@@ -84,7 +84,7 @@ def read_header(path: Path) -> dict[str, Any] | None:
     try:
         with ZipFile(path) as archive:
             header = json.loads(archive.read(_HEADER)) if _unpacked(archive) <= MAX_BYTES else None
-    except (BadZipFile, KeyError, ValueError, RuntimeError, EOFError, zlib.error):
+    except BadZipFile, KeyError, ValueError, RuntimeError, EOFError, zlib.error:
         return None
     return header if isinstance(header, dict) and header.get("format") == _FORMAT else None
 
@@ -117,7 +117,7 @@ def _loading(path: Path, header: dict[str, Any]) -> Iterator[None]:
     """Name the file, and the likely cause, whatever damaged or outdated state raises."""
     try:
         yield
-    except (ModelError, DataError):
+    except ModelError, DataError:
         raise
     except Exception as error:
         then = header["versions"] if isinstance(header.get("versions"), dict) else {}

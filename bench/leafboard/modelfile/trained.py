@@ -42,7 +42,7 @@ class Answers(NamedTuple):
     codes: Ints
     scores: Floats | None
 
-    def agree(self, other: "Answers") -> bool:
+    def agree(self, other: Answers) -> bool:
         """Whether they differ by no more than another processor's rounding."""
         if self.scores is None or other.scores is None:
             return self.scores is other.scores and np.array_equal(self.codes, other.codes)

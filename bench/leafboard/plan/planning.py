@@ -132,6 +132,6 @@ def _as_labels(classes: list[str]) -> Labels:
         return np.array([False, True])
     try:
         numbers = np.array([int(name) for name in classes], dtype=np.int64)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return np.array(classes)
     return numbers if numbers.astype(str).tolist() == classes else np.array(classes)

@@ -31,17 +31,16 @@ class ClassMap(NamedTuple):
     names: list[str]
 
     @classmethod
-    def of(cls, table: pd.DataFrame, strips: Strips) -> "ClassMap":
+    def of(cls, table: pd.DataFrame, strips: Strips) -> ClassMap:
         """The map of `predict_pixels`'s table, at the size of the cube."""
         predicted, side = table["predicted"].cat, strips.side
         edges = [(0, length % side) for length in strips.size]
-        values, far = (
-            np.pad(column.reshape(strips.shape).repeat(side, 0).repeat(side, 1), edges)
-            for column in (
-                (predicted.codes.to_numpy(np.int32) + 1).astype(np.uint16),
-                table["far"].to_numpy(bool, na_value=False),
-            )
-        )
+
+        def as_image[T: np.generic](column: NDArray[T]) -> NDArray[T]:
+            return np.pad(column.reshape(strips.shape).repeat(side, 0).repeat(side, 1), edges)
+
+        values = as_image((predicted.codes.to_numpy(np.int32) + 1).astype(np.uint16))
+        far = as_image(table["far"].to_numpy(bool, na_value=False))
         return cls(values, far, [str(name) for name in predicted.categories])
 
     @property

@@ -25,7 +25,7 @@ def ccr_interval(hits: Floats, tests: Floats, samples: int) -> tuple[float, floa
     between = groups / (groups - 1) * np.sum((hits - ccr * sizes) ** 2)
     design_effect = (between + np.sum(sizes**2) / samples) / (samples * ccr * (1 - ccr) + 1)
     few_groups = (_t_quantile(samples) / _t_quantile(groups)) ** 2
-    n = samples / max(design_effect, 1) * few_groups
+    n = samples / np.maximum(design_effect, 1) * few_groups
     low = special.betaincinv(n * ccr, n * (1 - ccr) + 1, ALPHA / 2) if ccr > 0 else 0
     high = special.betaincinv(n * ccr + 1, n * (1 - ccr), 1 - ALPHA / 2) if ccr < 1 else 1
     return float(low), float(high)

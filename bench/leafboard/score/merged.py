@@ -32,7 +32,7 @@ def _merged(record: Record, code: Ints) -> Record:
     """Probabilities add up. Of decision values the largest stands for the class."""
     if record.predicted is None:
         return record
-    scores, combine = record.scores, np.sum if record.probabilities else np.max
-    if scores is not None:
-        scores = np.column_stack([combine(scores[:, code == c], axis=1) for c in np.unique(code)])
+    combine = np.add if record.probabilities else np.maximum
+    if (scores := record.scores) is not None:
+        scores = np.column_stack([combine.reduce(scores[:, code == c], 1) for c in np.unique(code)])
     return replace(record, predicted=code[record.predicted], scores=scores)

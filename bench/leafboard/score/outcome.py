@@ -35,7 +35,7 @@ class Predictions:
     probabilities: bool
 
     @classmethod
-    def of(cls, truth: Truth, records: dict[tuple[int, int], Record]) -> "Predictions":
+    def of(cls, truth: Truth, records: dict[tuple[int, int], Record]) -> Predictions:
         """The predictions of finished trials, keyed by (repeat, fold)."""
         tests = [truth.tests[fold] for fold in records]
         rows = np.concatenate(tests)

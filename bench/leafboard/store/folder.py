@@ -123,7 +123,7 @@ class RunFolder:
         try:
             manifest: dict[str, Any] = json.loads((self.path / "run.json").read_bytes())
             version, _ = manifest["format_version"], manifest["versions"]["leafboard"]
-        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+        except FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError:
             return None
         if version > FORMAT_VERSION:
             raise StudyError(f"{self.path} was written by a newer leafboard. Upgrade to open it.")

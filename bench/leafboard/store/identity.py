@@ -60,7 +60,7 @@ def model_digest(estimator: Any) -> str | None:
     try:
         pickler.dump(estimator)
         code = _code(pickler.modules)
-    except (pickle.PicklingError, AttributeError, TypeError, ValueError, OSError, RecursionError):
+    except pickle.PicklingError, AttributeError, TypeError, ValueError, OSError, RecursionError:
         return None
     return hashlib.sha256(
         repr((environment_digest(), code)).encode() + state.getvalue()

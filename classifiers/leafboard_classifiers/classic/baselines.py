@@ -39,9 +39,8 @@ class Logistic(ProbabilityClassifier):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit on values (rows, bands) and labels (rows,)."""
         rows = self._training_rows(X, y)
-        # A weight of C on every row is the same fit, and scikit-learn 1.10 deprecates its own C.
-        weights = np.full(len(rows.y), self.C)
-        self.model_ = LogisticRegression(max_iter=self.max_iter).fit(rows.X, rows.y, weights)
+        model = LogisticRegression(alpha=1 / self.C, max_iter=self.max_iter)
+        self.model_ = model.fit(rows.X, rows.y)
         self.n_iter_ = self.model_.n_iter_
         self.diagnostics_["parameters"] = self.model_.coef_.size + self.model_.intercept_.size
         return self

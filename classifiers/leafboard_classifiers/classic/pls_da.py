@@ -75,7 +75,7 @@ class PLSDA(DecisionClassifier):
         self.diagnostics_["parameters"] = self.weights_.size + self.offsets_.size
         return self
 
-    def _by_class_means(self, rows: Rows, model: "PLS") -> None:
+    def _by_class_means(self, rows: Rows, model: PLS) -> None:
         """Score by the distance from each class's mean, in the span of the components."""
         basis = orth(model.rotations.T) if model.rotations.any() else np.eye(rows.X.shape[1], 1)
         latent = (rows.X - model.x_mean) @ basis

@@ -54,7 +54,7 @@ class Member(NamedTuple):
     basis: Basis
     weights: Floats
 
-    def folded(self) -> "Member":
+    def folded(self) -> Member:
         """The same function. A linear one becomes a single direction for each class."""
         basis, weights = self
         if basis.squash or basis.landmarks is not None:

@@ -1,6 +1,7 @@
 """From a recipe and unlabelled training rows to a basis of features."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy import linalg, sparse
@@ -23,7 +24,7 @@ def learn_basis(recipe: Recipe, X: Floats) -> Basis:
     dark = min(0.0, 1.1 * float(np.quantile(X, 0.01))) if recipe.level == "log" else 0.0
     levelled = at_level(X, recipe.level, dark)
     robust = recipe.scaling == "robust"
-    middle = np.median if robust else np.mean
+    middle: Any = np.median if robust else np.mean
 
     filters = _filters(recipe, X.shape[1])
     view = levelled @ filters

@@ -44,7 +44,7 @@ class Wiring(NamedTuple):
     depth: Any
 
     @classmethod
-    def of(cls, structure: Structure) -> "Wiring":
+    def of(cls, structure: Structure) -> Wiring:
         """The wiring of a structure."""
         live = np.zeros((MOST_LAYERS, MOST_NEURONS, 1), np.float32)
         transfers = np.zeros(MOST_LAYERS, np.int32)
@@ -64,7 +64,7 @@ class Batch(NamedTuple):
     factor: Any
 
     @classmethod
-    def of(cls, rows: Rows, classes: int) -> "Batch":
+    def of(cls, rows: Rows, classes: int) -> Batch:
         """The rows, padded with weightless ones so that similar folds share compiled code."""
         count = len(rows.X)
         step = max(128, 2 ** (count.bit_length() - 4))

@@ -35,7 +35,7 @@ class ConvNet(Network):
         self.scale = scale
         self.random_state = random_state
 
-    def _program(self) -> "Program":
+    def _program(self) -> Program:
         from leafboard_classifiers.networks.models import conv_net
         from leafboard_classifiers.networks.program import program
 

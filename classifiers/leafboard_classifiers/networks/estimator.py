@@ -137,7 +137,7 @@ class Network(TrainedByEpochs):
         schedule = Schedule(self.epochs, self.batch_size, self.learning_rate, self.patience)
         return train(self._program(), rows, held, schedule, rng)
 
-    def _program(self) -> "Program":
+    def _program(self) -> Program:
         """The compiled model for `n_features_in_` bands and `classes_`."""
         raise NotImplementedError
 

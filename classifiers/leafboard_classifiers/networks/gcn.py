@@ -86,7 +86,7 @@ class GraphNet(Network):
         super()._validate_params()
         check_levels(self.regions, self.levels)
 
-    def _program(self) -> "Program":
+    def _program(self) -> Program:
         from leafboard_classifiers.networks.models import band_graph_net, graph_net
         from leafboard_classifiers.networks.program import program
 

@@ -65,7 +65,8 @@ class Pyramid(keras.layers.Layer):
     def _weights_along(self, side: int) -> Floats:
         if self.upsampled is None:
             return region_weights(side, self.regions)
-        return region_weights(self.upsampled, self.regions) @ bilinear_weights(side, self.upsampled)
+        upsampling = bilinear_weights(side, self.upsampled)
+        return np.asarray(region_weights(self.upsampled, self.regions) @ upsampling)
 
 
 class NodeEmbedding(keras.layers.Layer):

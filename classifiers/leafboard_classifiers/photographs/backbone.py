@@ -38,7 +38,7 @@ class Backbone(NamedTuple):
     weights: str | None = None
 
     @classmethod
-    def named(cls, text: str, weights: Path | None = None) -> "Backbone":
+    def named(cls, text: str, weights: Path | None = None) -> Backbone:
         """The backbone written as NAME or NAME:SIZE."""
         name, _, size = (part.strip() for part in text.lower().partition(":"))
         name = next((known for known in BACKBONES if _bare(known) == _bare(name)), name)

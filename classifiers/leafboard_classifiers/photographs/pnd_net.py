@@ -186,7 +186,7 @@ class PNDNet(TrainedByEpochs):
         stage = self._stage()
         return stage.program.outputs(self.weights_, stage.inputs(X))
 
-    def _stage(self) -> "Frozen":
+    def _stage(self) -> Frozen:
         from leafboard_classifiers.photographs.stages import FineTuned, Frozen
 
         return FineTuned(self) if self.fine_tune else Frozen(self)

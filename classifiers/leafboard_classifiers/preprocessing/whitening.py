@@ -29,7 +29,7 @@ class Spread(NamedTuple):
     total: Floats
 
     @classmethod
-    def of(cls, X: Floats, y: Labels) -> "Spread":
+    def of(cls, X: Floats, y: Labels) -> Spread:
         """The spread of values (rows, bands) with labels (rows,)."""
         scaler = StandardScaler().fit(X)
         Z, codes = (X - scaler.mean_) / scaler.scale_, np.unique(y, return_inverse=True)[1]

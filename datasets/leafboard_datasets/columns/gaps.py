@@ -23,7 +23,7 @@ def read_values(
     notes: list[str] = []
     # Any empty or infinite cell shows in its band's range, so clean data is read only twice.
     low, high = X.min(axis=0), X.max(axis=0)
-    if not np.isfinite([low, high]).all():
+    if not np.isfinite(np.r_[low, high]).all():
         check_readable(table, features, kept, np.isinf(X))
         features, kept, notes = _without_sparse(table, features, kept, np.isnan(X))
         del X  # Reading again needs less memory than indexing a copy out of it.

@@ -59,22 +59,23 @@ def to_numbers(cells: pa.Array, decimal: str) -> NDArray[np.float64]:
     return np.asarray(pc.if_else(readable, cells, pc.if_else(empty, "nan", "inf")).cast("float64"))
 
 
-def to_text(values: "pd.Series[Any]", dtype: type = str) -> NDArray[np.str_]:
+def to_text(values: pd.Series[Any], dtype: type = str) -> NDArray[np.str_]:
     """Values as a person would type them: 1.0 is "1", and a missing one is empty."""
     codes, distinct = pd.factorize(values)
     # A missing value has the code -1, which picks the last entry.
     texts = [*map(_typed, np.asarray(distinct, dtype=_scalars(values))), ""]
     # An array of strings gives every cell the room of the longest.
-    return np.array(texts, object if max(map(len, texts)) > LONGEST_NAME else dtype)[codes]
+    kind: Any = object if max(map(len, texts)) > LONGEST_NAME else dtype
+    return np.array(texts, kind)[codes]
 
 
-def _scalars(values: "pd.Series[Any]") -> type:
+def _scalars(values: pd.Series[Any]) -> type:
     # Widening a float32 would print 0.1 as 0.10000000149011612.
     return np.float32 if values.dtype == np.float32 else object
 
 
 def _typed(value: object) -> str:
-    if isinstance(value, float | np.floating) and value.is_integer():
+    if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
     return unicodedata.normalize("NFC", text).strip("\0").strip()

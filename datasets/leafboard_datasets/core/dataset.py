@@ -34,7 +34,7 @@ class Grouping:
     outer_title: str | None = None
     outer: NDArray[np.str_] | None = None
 
-    def of_rows(self, kept: NDArray[np.bool_]) -> "Grouping":
+    def of_rows(self, kept: NDArray[np.bool_]) -> Grouping:
         """The same for some of the samples."""
         return self if self.outer is None else replace(self, outer=self.outer[kept])
 

@@ -11,9 +11,7 @@ import sys
 from collections.abc import Callable, Mapping
 from functools import cache, wraps
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar, cast, get_args, get_type_hints
-
-F = TypeVar("F", bound=Callable[..., Any])
+from typing import Any, NamedTuple, cast, get_args, get_type_hints
 
 
 class Option(NamedTuple):
@@ -58,7 +56,7 @@ def declared(kind: type) -> Mapping[str, Option]:
     return options
 
 
-def with_options(function: F) -> F:
+def with_options[F: Callable[..., Any]](function: F) -> F:
     """Spell a function's `**options: Unpack[...]` out, in its signature and in its docstring."""
     signature = inspect.signature(function)
     *own, rest = signature.parameters.values()

@@ -18,7 +18,7 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     """Name the file when its parser fails. On damaged bytes, parsers raise almost anything."""
     try:
         yield
-    except (DataError, ImportError, PermissionError):
+    except DataError, ImportError, PermissionError:
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:120] or type(error).__name__

@@ -60,7 +60,7 @@ class Table:
         """One column as text, without surrounding spaces."""
         return np.concatenate([to_text(b.column(column).to_pandas(), dtype) for b in self.blocks])
 
-    def cells(self, column: int) -> "pd.Series[Any]":
+    def cells(self, column: int) -> pd.Series[Any]:
         """One column as it is held, which takes no time."""
         parts: list[pd.Series[Any]] = [block.column(column).to_pandas() for block in self.blocks]
         cells: pd.Series[Any] = pd.concat(parts)

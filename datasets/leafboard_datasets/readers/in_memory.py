@@ -81,7 +81,7 @@ def _innermost(name: object) -> object:
     )
 
 
-def _cells(column: "pd.Series[Any]") -> pa.Array:
+def _cells(column: pd.Series[Any]) -> pa.Array:
     plain = column.dtype.kind in "iuf" and not isinstance(column.dtype, pd.SparseDtype)
     if plain:
         return pa.array(column.to_numpy())

@@ -27,7 +27,7 @@ class Measurements:
 
     explains_every_fold = True
 
-    def inputs(self, values: Any, form: Input, options: "Options", root: Path | None) -> Any:
+    def inputs(self, values: Any, form: Input, options: Options, root: Path | None) -> Any:
         """`Dataset.values` in the `form` that a model takes. Any files go below `root`."""
         return values
 

@@ -32,7 +32,7 @@ def confusion(card: Scorecard) -> Chart:
         shares = ratio(counts, counts.sum(axis=1, keepdims=True))
         mesh = shaded(ax, shares, texts if digits >= 4.5 else None, digits)
         ax.set_title(titles[index])
-        ax.set_title(f"{percent(counts.trace() / counts.sum())}%", loc="right", color=MUTED)
+        ax.set_title(f"{percent(float(counts.trace() / counts.sum()))}%", loc="right", color=MUTED)
         if index % columns == 0 and count <= _MOST_NAMED:
             for row, name in enumerate(classes):
                 beside(ax, 0, row, name, -3, ha="right", size=size)

@@ -101,4 +101,7 @@ def _columns(card: Scorecard, names: list[str]) -> Iterator[tuple[str, Floats]]:
             limits = np.array([card.standings.recall_intervals(name) for name in names])
             for code, title in enumerate(fitted(classes, 12)):
                 recalls = card.recalls.loc[names, classes[code]]
-                yield f"Recall of\n{title}", 100 * np.vstack([recalls, limits[:, code].T])
+                yield (
+                    f"Recall of\n{title}",
+                    100.0 * np.vstack([recalls.to_numpy(float), limits[:, code].T]),
+                )

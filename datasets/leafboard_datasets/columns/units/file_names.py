@@ -51,7 +51,8 @@ def units_in_names(column: Unit, classes: Sequence[str]) -> Iterator[Unit]:
         yield unit("the start of the names", start, leading=True)
         yield from [unit("part of the names", [row[n:] for row in start])] if n else []
         if any(folders):
-            yield unit("the start of the paths", [*map(list.__add__, folders, start)])
+            paths = [folder + row for folder, row in zip(folders, start, strict=True)]
+            yield unit("the start of the paths", paths)
     # Where only a final number tells the scans of a specimen apart, as in A1, A2, B1.
     yield unit("the start of the names", [[" ".join(r).rstrip(" 0123456789")] for r in parts])
 

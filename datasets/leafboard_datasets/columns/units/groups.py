@@ -88,7 +88,7 @@ class Evidence:
         """The grouping for groups that were not found here, with any unit that they cut."""
         values = np.arange(self._rows.sum()) if role is None else role.values[self._rows]
         names, codes = np.unique(values, return_inverse=True)
-        given = Unit("", codes, names.tolist(), self._likeness.y, declared=True)
+        given = Unit("", codes, [*map(str, names)], self._likeness.y, declared=True)
         outer, found = cut_unit(self._units, codes), self._found
         cuts_found = found and not found.doubtful and not given.holds(found.unit.codes)
         if found and cuts_found and (outer is None or found.unit.shares_label):

@@ -107,12 +107,12 @@ class Unit:
 
     def values(self) -> NDArray[np.str_]:
         """Each row's unit, by name."""
-        return np.array(self.names)[self.codes]
+        return np.array(self.names, np.str_)[self.codes]
 
-    def crossed(self, other: "Unit", title: str) -> "Unit":
+    def crossed(self, other: Unit, title: str) -> Unit:
         """The rows that share both."""
         codes, pairs = pd.factorize(self.codes * other.count + other.codes)
-        both = zip(*np.divmod(pairs, other.count), strict=True)
+        both = (divmod(pair, other.count) for pair in pairs.tolist())
         names = [joined(self.names[a], other.names[b]) for a, b in both]
         return Unit(title, codes, names, self.y)
 

@@ -36,7 +36,7 @@ def areas(samples: Pixels, width: int, side: int) -> Ints | None:
     pairs = np.concatenate([each[:: len(each) // 2000 + 1] for each in links])
     if not len(pairs) or Likeness(samples.X, y).of_pairs(*pairs.T) < _LEAST_LIKENESS:
         return None
-    area = _components(region.max() + 1, region[np.concatenate(links)])[region]
+    area = _components(int(region.max()) + 1, region[np.concatenate(links)])[region]
     for rows, own in zip(classes, links, strict=True):
         # Points that are far apart may well be from two fields, so the class is not refused.
         if len(own) and not np.ptp(area[rows]) and np.median(_lengths(places, own)) > _CLOSE:

@@ -35,7 +35,7 @@ class Calibrated:
             return values
         dark = 0.0 if self._dark is None else self._dark[i].astype(np.float64)
         span = self._white[i].astype(np.float64) - dark
-        return (values - dark) / np.where(span > 0, span, np.nan)
+        return np.asarray((values - dark) / np.where(span > 0, span, np.nan))
 
     def release(self) -> None:
         """Let go of the mapped pages that were read, which would add up to the whole file."""

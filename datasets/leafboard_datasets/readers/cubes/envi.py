@@ -77,7 +77,7 @@ def _mapped(path: Path, header: dict[str, Any], dtype: np.dtype[Any]) -> NDArray
             "short, or the header is another file's: copy both again."
         )
     dtype = dtype.newbyteorder(">" if int(header.get("byte order", 0)) else "<")
-    return np.memmap(path, dtype, "r", offset, shape).transpose(np.argsort(order))
+    return np.memmap(path, dtype, "r", offset, shape).transpose(np.argsort(order).tolist())
 
 
 def _axis(header: dict[str, Any]) -> NDArray[np.float64] | None:

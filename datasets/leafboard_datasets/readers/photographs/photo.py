@@ -34,7 +34,7 @@ class Photo:
     side: int | None = None
 
     @classmethod
-    def checked(cls, path: Path, name: str) -> "Photo":
+    def checked(cls, path: Path, name: str) -> Photo:
         """The photograph in a file, which is decoded to its end. Raises DataError."""
         from leafboard_datasets.readers.photographs.pixels import decoded
 

@@ -72,7 +72,7 @@ def _is_data(row: list[str], below: Rows) -> bool:
         return False
     names = {(j, cell) for j, cell in enumerate(row) if cell and not is_number(cell)}
     recurring = sum(bool(names.intersection(enumerate(other))) for other in below if other != row)
-    return bool(recurring) or abs(np.sign(np.diff(own)).sum()) < 0.6 * (len(own) - 1)
+    return bool(recurring or abs(np.sign(np.diff(own)).sum()) < 0.6 * (len(own) - 1))
 
 
 def _below_names(head: Rows, at: int) -> Header:
