@@ -39,15 +39,17 @@ class LeaveGroupOut:
         shrinkage = values / (values + PENALTIES[:, None] * values.sum() / len(targets))
         centred = targets - targets.mean(axis=0)
         fitted = shrinkage[:, :, None] * (vectors.T @ centred)
-        residuals = centred - vectors @ fitted
+        residuals = centred - _product(vectors, fitted)
         inverse = ridge.inverse_scatter(centred.T @ residuals)
 
         held_out = np.empty((2, *residuals.shape))
         for block in self._blocks:
-            hat = [(vectors[block] * kept) @ vectors[block].mT for kept in shrinkage]
+            own = vectors[block]
+            hat = [(own * kept) @ own.mT for kept in shrinkage]
             free = np.eye(block.shape[1]) - 1 / len(targets) - np.array(hat)
             held_out[:, :, block] = self._left_out(block, free, residuals[:, block], inverse)
-        weights, offsets = ridge.readings(to_slopes @ fitted, mean, inverse, targets.sum(axis=0))
+        slopes = _product(to_slopes, fitted)
+        weights, offsets = ridge.readings(slopes, mean, inverse, targets.sum(axis=0))
         return Path(held_out[:, :, self._scored], weights, offsets)
 
     def _left_out(self, block: Ints, free: Floats, residuals: Floats, inverse: Floats) -> Floats:
@@ -65,6 +67,11 @@ class LeaveGroupOut:
         weighed = responses @ inverse + responses @ whitened.mT @ update
         offsets = ridge.discriminant_offsets(diagonal[:, :, None], counts)
         return np.array([responses - counts / rows, rows * (weighed + offsets)])
+
+
+def _product(matrix: Floats, stack: Floats) -> Floats:
+    """`matrix @ stack` as one product, which reads the matrix only once."""
+    return np.ascontiguousarray(np.tensordot(matrix, stack, (1, 1)).swapaxes(0, 1))
 
 
 def _spectrum(centred: Floats, kernel: bool) -> tuple[Floats, Floats, Floats]:
