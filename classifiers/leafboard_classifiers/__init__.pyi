@@ -39,6 +39,7 @@ from .preprocessing import (
     BandRange as BandRange,
     Binning as Binning,
     Log as Log,
+    Normalise as Normalise,
     SavitzkyGolay as SavitzkyGolay,
     Step as Step,
     WaveletDetrend as WaveletDetrend,
@@ -56,8 +57,8 @@ from .registry import (
     PRESETS as PRESETS,
     Entry as Entry,
     Input as Input,
-    Space as Space,
 )
+from .spaces import Space as Space
 from .splits import (
     group_table as group_table,
     inner_folds as inner_folds,

@@ -1,5 +1,6 @@
 """What every built-in classifier shares: input checks, label codes, scaling and validation."""
 
+from inspect import signature
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -50,6 +51,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
     heavy_modules: ClassVar[tuple[str, ...]] = ()
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"scale": ["boolean"]}
     scale: bool
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A saved model lacks the settings of later releases. Their defaults change nothing."""
+        settings = signature(type(self)).parameters.values()
+        defaults = {each.name: each.default for each in settings if each.default is not each.empty}
+        super().__setstate__(defaults | state)
 
     def predict(self, X: ArrayLike) -> Labels:
         """The class with the highest score for each row of `X`, shape (rows,)."""
@@ -148,10 +155,11 @@ def mean_discriminant(X: Floats, y: Ints, bands: int) -> tuple[Floats, Floats]:
 
     The spread within classes is taken to be even over `bands` directions.
     """
-    members = np.eye(y.max() + 1)[y]
-    means = members.T @ X / members.sum(axis=0)[:, None]
-    variance = np.sum((X - means[y]) ** 2) / (len(X) * bands) + 1e-12
-    offsets = np.log(members.mean(axis=0)) - np.sum(means**2, axis=1) / (2 * variance)
+    members = np.eye(y.max() + 1, dtype=X.dtype)[y]
+    means, shares = members.T @ X / members.sum(axis=0)[:, None], members.mean(axis=0)
+    squares = np.sum(means**2, axis=1)
+    variance = max((np.vdot(X, X) / len(X) - shares @ squares) / bands, 1e-12)
+    offsets = np.log(shares) - squares / (2 * variance)
     return means.T / variance, offsets
 
 

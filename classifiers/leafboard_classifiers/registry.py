@@ -1,49 +1,13 @@
 """The built-in classifiers, as data. Adding one takes one file and one entry here."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from leafboard_classifiers import spaces
+from leafboard_classifiers.spaces import Space
+
 Input = Literal["spectra", "vectors", "feature maps", "images"]
-
-
-@dataclass(frozen=True)
-class Space:
-    """What tuning tries for a classifier. Its budget is `inputs` times the points of the `grid`.
-
-    Attributes:
-        grid: The values to try for each setting.
-        whitened: Settings that suit a whitened input.
-        inputs: On how many inputs, the best by a cheap probe, the model itself is tried; None is
-            all of them. With one and no grid, the probe alone decides.
-        per_band: Settings whose values are divided by the number of bands.
-        shortcut: A name in `tuning.shortcuts`, for a model whose settings can share their work.
-        fixed: Settings that are better than the published ones on any input.
-    """
-
-    grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    whitened: Mapping[str, Any] = field(default_factory=dict)
-    inputs: int | None = 1
-    per_band: tuple[str, ...] = ()
-    shortcut: str | None = None
-    fixed: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def names(self) -> set[str]:
-        """The settings that it decides."""
-        return {*self.grid, *self.whitened, *self.fixed}
-
-    def without(self, given: Container[str]) -> Space:
-        """The space that leaves these settings as they were given."""
-        own: dict[str, Any] = {part: getattr(self, part) for part in ("grid", "whitened", "fixed")}
-        for part, values in own.items():
-            own[part] = {name: value for name, value in values.items() if name not in given}
-        return replace(self, **own)
-
-
-_AS_IT_IS = {"scale": False}
-# On all the training rows, where early stopping would give some up.
-_SHORT_TRAINING = {"patience": None, "epochs": 15, "learning_rate": 0.0005}
 
 
 @dataclass(frozen=True)
@@ -64,6 +28,7 @@ class Entry:
         settings: Arguments that make the estimator this classifier.
         test_settings: Further arguments that make it quick enough for a test suite.
         space: What tuning tries. Without one, it is never tuned.
+        tunes_itself: Whether its `fit` chooses its input and settings, so that it counts as tuned.
         on_photographs: What the name stands for on photographs, if that is another estimator.
     """
 
@@ -78,6 +43,7 @@ class Entry:
     test_settings: Mapping[str, Any] = field(default_factory=dict)
     space: Space | None = None
     on_photographs: Entry | None = None
+    tunes_itself: bool = False
 
     def suited(self, photographs: bool) -> Entry:
         """What the name stands for on photographs, or on other data."""
@@ -94,12 +60,12 @@ def _hybrid(optimizer: str, summary: str) -> Entry:
         paper="Benmouna et al. 2022",
         cost=8,
         settings={"optimizer": optimizer},
-        space=Space(whitened=_AS_IT_IS),
+        space=spaces.ANN,
         test_settings={"evaluations": 6, "epochs": 30},
     )
 
 
-def _cnn(name: str, convolutions: int, cost: float) -> Entry:
+def _cnn(name: str, convolutions: int, cost: float, tuned_rate: float) -> Entry:
     return Entry(
         name,
         "leafboard_classifiers.networks.cnn:ConvNet",
@@ -109,7 +75,7 @@ def _cnn(name: str, convolutions: int, cost: float) -> Entry:
         paper="Benmouna et al. 2022",
         cost=cost,
         settings={"architecture": name},
-        space=Space(whitened=_AS_IT_IS, fixed=_SHORT_TRAINING),
+        space=spaces.cnn(tuned_rate),
         test_settings={"epochs": 3},
     )
 
@@ -129,15 +95,14 @@ def _winner(optimizer: str, neurons: tuple[int, ...], transfers: str, training: 
 _TRAINING_2023 = {"epochs": 100, "batch_size": 8, "learning_rate": 1e-4}
 
 
-def _cnn_2023(name: str, summary: str, cost: float) -> Entry:
+def _cnn_2023(name: str, summary: str, cost: float, tuned_rate: float = 5e-4) -> Entry:
     settings = {"architecture": name, **_TRAINING_2023}
     return replace(
-        _cnn(name, 0, cost),
+        _cnn(name, 0, cost, tuned_rate),
         summary=summary,
         paper="Benmouna et al. 2023",
         settings=settings,
         test_settings={"epochs": 1, "learning_rate": 3e-4},
-        space=Space(whitened=_AS_IT_IS, fixed={"patience": None, "epochs": 15}),
     )
 
 
@@ -147,8 +112,7 @@ BUILT_IN = (
         "sklearn.discriminant_analysis:LinearDiscriminantAnalysis",
         family="classic",
         summary="linear discriminant analysis",
-        # Whitening has the covariance, with a ridge.
-        space=Space(whitened={"solver": "lsqr", "shrinkage": 1.0}),
+        space=spaces.LDA,
         paper="Benmouna et al. 2022",
     ),
     Entry(
@@ -156,7 +120,7 @@ BUILT_IN = (
         "leafboard_classifiers.classic.svm:LinearSVM",
         family="classic",
         summary="linear support vector machine",
-        space=Space({"C": (1, 10)}, _AS_IT_IS, None, ("C",), "linear-svm"),
+        space=spaces.SVM,
         paper="Benmouna et al. 2022",
     ),
     Entry(
@@ -164,14 +128,14 @@ BUILT_IN = (
         "leafboard_classifiers.classic.pls_da:PLSDA",
         family="classic",
         summary="partial least squares discriminant analysis",
-        space=Space({"components": (2, 4, 8, 16, 32)}, {**_AS_IT_IS, "rule": "nearest"}, 4),
+        space=spaces.PLS_DA,
     ),
     Entry(
         "shrinkage-lda",
         "sklearn.discriminant_analysis:LinearDiscriminantAnalysis",
         family="classic",
         summary="LDA with Ledoit-Wolf shrinkage",
-        space=Space(inputs=6),
+        space=spaces.SHRINKAGE_LDA,
         settings={"solver": "lsqr", "shrinkage": "auto"},
     ),
     Entry(
@@ -179,30 +143,28 @@ BUILT_IN = (
         "leafboard_classifiers.classic.baselines:Logistic",
         family="classic",
         summary="logistic regression",
-        space=Space({"C": (3, 30, 300)}, _AS_IT_IS, 8, ("C",)),
+        space=spaces.LOGISTIC,
     ),
     Entry(
         "rbf-svm",
         "leafboard_classifiers.classic.baselines:RadialSVM",
         family="classic",
         summary="support vector machine with a Gaussian kernel",
-        space=Space(
-            {"gamma": (0.1, 0.5, 2), "C": (3, 30)}, _AS_IT_IS, 12, ("gamma",), "radial-svm"
-        ),
+        space=spaces.RBF_SVM,
     ),
     Entry(
         "knn",
         "leafboard_classifiers.classic.baselines:NearestNeighbours",
         family="classic",
         summary="k nearest neighbours",
-        space=Space({"n_neighbors": (1, 5, 15, 31)}, _AS_IT_IS, None, shortcut="neighbours"),
+        space=spaces.KNN,
     ),
     Entry(
         "random-forest",
         "sklearn.ensemble:RandomForestClassifier",
         family="ensemble",
         summary="random forest",
-        space=Space(),
+        space=spaces.FOREST,
         test_settings={"n_estimators": 10},
     ),
     Entry(
@@ -210,7 +172,7 @@ BUILT_IN = (
         "sklearn.ensemble:HistGradientBoostingClassifier",
         family="ensemble",
         summary="gradient-boosted trees",
-        space=Space(whitened={"max_features": 0.1}),
+        space=spaces.BOOSTING,
         cost=15,
         # Its early stopping would split groups, and its leaves of 20 rows outsize a small class.
         settings={"early_stopping": False, "min_samples_leaf": 5},
@@ -221,6 +183,7 @@ BUILT_IN = (
         "leafboard_classifiers.ensemble.auto:Auto",
         family="ensemble",
         summary="self-tuning ensemble of kernel discriminants",
+        tunes_itself=True,
         cost=8,
     ),
     _hybrid("hs", "harmony search"),
@@ -230,13 +193,13 @@ BUILT_IN = (
     _winner("hs", (9, 17, 23), "satlins radbas softmax", "trainlm"),
     _winner("ba", (13, 21, 25), "purelin tansig logsig", "trainscg"),
     _winner("ica", (19, 12), "radbas tansig", "trainrp"),
-    _cnn("cnn1", 3, cost=4),
-    _cnn("cnn2", 5, cost=12),
-    _cnn("cnn3", 6, cost=30),
-    _cnn("cnn4", 7, cost=50),
+    _cnn("cnn1", 3, cost=4, tuned_rate=1e-3),
+    _cnn("cnn2", 5, cost=12, tuned_rate=1e-3),
+    _cnn("cnn3", 6, cost=30, tuned_rate=5e-4),
+    _cnn("cnn4", 7, cost=50, tuned_rate=5e-4),
     _cnn_2023("cnn-2023", "cnn3 with a first kernel of 12", cost=40),
-    _cnn_2023("alexnet", "AlexNet in one dimension", cost=1000),
-    _cnn_2023("vgg16", "VGG16 in one dimension", cost=800),
+    _cnn_2023("alexnet", "AlexNet in one dimension", cost=1000, tuned_rate=1e-4),
+    _cnn_2023("vgg16", "VGG16 in one dimension", cost=800, tuned_rate=1e-4),
     replace(
         _cnn_2023("attention-cnn", "a gate per band before cnn-2023", cost=40),
         family="attention",
@@ -251,10 +214,7 @@ BUILT_IN = (
         paper="Bera et al. 2024",
         cost=6,
         test_settings={"epochs": 6},
-        space=Space(
-            whitened=_AS_IT_IS,
-            fixed={**_SHORT_TRAINING, "nodes": "bands", "regions": 16, "graph": "neighbours"},
-        ),
+        space=spaces.GCN,
         on_photographs=Entry(
             "gcn",
             "leafboard_classifiers.photographs.pnd_net:PNDNet",

@@ -24,7 +24,9 @@ def test_scores_equal_a_plain_scikit_learn_loop():
     y = np.array([2, 10, 33])[np.unique(Y, return_inverse=True)[1]]
     split = np.where(y == 10, 1 + np.arange(len(y)) % 2, np.arange(len(y)) % 3)
     models = ["lda", plug_ins.Reversed(), plug_ins.Wrapped()]
-    result = leafboard.compare(X, np.char.add("d", y.astype(str)), split=split, models=models)
+    result = leafboard.compare(
+        X, np.char.add("d", y.astype(str)), split=split, models=models, tune=False
+    )
     board = result.leaderboard.set_index("candidate")
 
     lda, cv = LinearDiscriminantAnalysis(), PredefinedSplit(split)

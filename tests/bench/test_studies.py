@@ -26,7 +26,7 @@ def test_no_test_or_validation_row_reaches_a_fitted_step_or_a_blend(monkeypatch)
     monkeypatch.setattr(training, "train", lambda p, *a: trained.extend(a[:2]) or train(p, *a))
     study = {
         "models": "cnn1",
-        "settings": {"cnn1": {"epochs": 1, "scale": False}},
+        "settings": {"cnn1": {"epochs": 1, "scale": False, "patience": 1}},
         "validation": 0.2,
     }
     (trial,) = plan_of(
@@ -69,7 +69,9 @@ def test_chains_are_compared_on_the_same_folds(leaves):
 def test_training_sizes_are_shares_of_the_whole_with_the_test_set_fixed():
     X, y, groups = spectra(rows=600, effect=0.6)
     sizes = [0.1, 0.3, 0.7]
-    result = api.compare(X, y, groups=groups, models="lda", protocol="holdout", train_size=sizes)
+    result = api.compare(
+        X, y, groups=groups, models="lda", protocol="holdout", train_size=sizes, tune=False
+    )
     assert result.folds["train"].tolist() == [60, 180, 420]
     assert result.predictions.groupby("candidate")["sample"].apply(tuple).nunique() == 1
     assert result.leaderboard["train_size"].tolist() == sizes[::-1]

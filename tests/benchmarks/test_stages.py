@@ -36,7 +36,9 @@ def file(request, tmp_path_factory):
 @pytest.fixture(scope="module")
 def stored(file):
     out = file.with_suffix("")
-    leafboard.compare(file, models="lda,pls-da", cache=False, out=out, report=False, progress=False)
+    leafboard.compare(
+        file, models="lda,pls-da", tune=False, cache=False, out=out, report=False, progress=False
+    )
     return out
 
 
@@ -84,7 +86,7 @@ def test_draw(stage, stored):
 
 
 def test_compare(stage, file):
-    options = {"models": "lda,pls-da", "cache": False, "progress": False}
+    options = {"models": "lda,pls-da", "tune": False, "cache": False, "progress": False}
     stage(
         "Python: compare lda, pls-da",
         lambda: leafboard.compare(file, **options).leaderboard,
@@ -95,7 +97,7 @@ def test_compare(stage, file):
 # In this order, since later ones read what earlier ones wrote.
 COMMANDS = {
     "inspect": "inspect {}",
-    "run": "run {} --no-cache --models lda,pls-da --out run",
+    "run": "run {} --no-cache --no-tune --models lda,pls-da --out run",
     "report": "report run",
     "baseline": "baseline run --seeds 3 --out baseline.json",
     "check": "check baseline.json",

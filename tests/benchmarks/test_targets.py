@@ -145,7 +145,8 @@ def test_cost_of_a_trial(timed, figures, tmp_path):
     def ours(repeats):
         seed = next(seeds)
         options = {"jobs": 1, "out": tmp_path / str(seed), "report": False, "progress": False}
-        assert leafboard.compare(X, Y, models="lda", repeats=repeats, seed=seed, **options).ok
+        options |= {"repeats": repeats, "seed": seed, "tune": False}
+        assert leafboard.compare(X, Y, models="lda", **options).ok
 
     def seconds(work, repeats):
         start = time.perf_counter()

@@ -11,6 +11,7 @@ from leafboard.core.study import Options, Study
 from leafboard.execute.trials import finished_trials
 from leafboard.gate import tolerance
 from leafboard.gate.measure import measured
+from leafboard.plan.manifest import planned_run
 from leafboard.plan.planning import assemble_plan, make_plan
 from leafboard.score.outcome import outcomes
 
@@ -20,14 +21,13 @@ MODELS, SEEDS, HELD, BASELINES = ["lda", "pls-da", "cnn1"], 60, 20, 200
 def figures(group):
     """CCR and the recalls (models, seeds, figures) on fixed folds, and each figure's tests."""
     settings = {"cnn1": {"epochs": 5, "patience": None}}
-    plan = make_plan(
-        Study.of(data="indian-pines", group=group, models=MODELS, settings=settings, folds=3)
-    )
+    study = {"models": MODELS, "settings": settings, "folds": 3, "tune": False}
+    plan = make_plan(Study.of(data="indian-pines", group=group, **study))
     studies = [plan.study.model_copy(update={"seed": seed}) for seed in range(SEEDS)]
     plans = [assemble_plan(study, plan.datasets, plan.candidates) for study in studies]
     trials = [trial for each in plans for trial in each.trials]
     records = {trial.key: record for trial, record in finished_trials(trials, Options())}
-    runs = [Run(run.manifest, run.truths, records) for run in map(Run.planned, plans)]
+    runs = [Run(run.manifest, run.truths, records) for run in map(planned_run, plans)]
     each = (outcomes(run, *run.truths.values()) for run in runs)
     found = np.array([[[*measured(one, "ccr").values()] for one in seed] for seed in each])
     return found[..., 0].swapaxes(0, 1), found[0, 0, :, 1].astype(int)

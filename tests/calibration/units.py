@@ -16,7 +16,9 @@ MODELS = ["knn", "lda", "pls-da"]
 def score(dataset, groups):
     """The models' mean CCR in percent, over three repeats of five folds, and the groups used."""
     X, y = dataset.X, dataset.labels
-    result = leafboard.compare(X, y, groups=groups, models=MODELS, repeats=3, progress=False)
+    result = leafboard.compare(
+        X, y, groups=groups, models=MODELS, repeats=3, tune=False, progress=False
+    )
     return 100 * result.leaderboard["ccr"].mean(), result.standings[0].truth.facts["groups"]
 
 

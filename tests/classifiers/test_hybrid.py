@@ -106,3 +106,15 @@ def test_without_validation_it_searches_on_inner_folds_that_keep_groups_whole(mo
     assert model.diagnostics()["notes"] == ["no usable validation set: judged by inner folds"]
     assert len(seen) == 6
     assert all(not set(a) & set(b) for a, b in zip(seen[::2], seen[1::2], strict=True))
+
+
+def test_decay_shrinks_the_weights_and_refits_add_networks():
+    X, y, groups = spectra()
+    plain, decayed = (
+        FixedANN(epochs=60, decay=decay, refits=2, random_state=0).fit(X, y, groups)
+        for decay in (0, 0.05)
+    )
+    sizes = [np.abs(model.networks_[-1][0][0]).mean() for model in (plain, decayed)]
+    assert sizes[1] < sizes[0] / 2
+    assert len(plain.networks_) == len(FixedANN(epochs=1).fit(X, y, groups).networks_) + 2
+    assert decayed.score(*spectra(seed=1)[:2]) > 0.9

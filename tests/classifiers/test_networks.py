@@ -9,6 +9,7 @@ from leafboard_classifiers.base import Rows
 from leafboard_classifiers.networks import graph, models
 from leafboard_classifiers.networks.architectures import ARCHITECTURES, CNN1
 from leafboard_classifiers.networks.backend import keras
+from leafboard_classifiers.networks.linear_start import linear_start
 from leafboard_classifiers.networks.program import program
 from leafboard_classifiers.networks.training import Schedule, train
 from simulated import spectra
@@ -29,19 +30,61 @@ def test_published_parameter_counts(name, bands, count):
     assert model.count_params() == count
 
 
-def test_our_loop_equals_keras_fit():
+@pytest.mark.parametrize("smoothing", [0, 0.3])
+def test_our_loop_equals_keras_fit(smoothing):
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(10, 32)).astype("f4"), rng.integers(3, size=10)
     ours = program(models.conv_net, 32, 3, CNN1, None)
     stock = models.conv_net(32, 3, CNN1, None)
     stock.set_weights(ours.initial_weights(np.random.default_rng(1)).trainable)
-    loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
-    stock.compile(keras.optimizers.Adam(0.001), loss)
-    history = stock.fit(X[..., None], y, batch_size=12, epochs=5, verbose=0).history
+    loss = keras.losses.CategoricalCrossentropy(from_logits=True, label_smoothing=smoothing)
+    plain = keras.metrics.CategoricalCrossentropy("plain", from_logits=True)
+    stock.compile(keras.optimizers.Adam(0.001), loss, metrics=[plain])
+    history = stock.fit(X[..., None], np.eye(3)[y], batch_size=12, epochs=5, verbose=0).history
     # Ten rows in a batch of twelve: the two rows that fill it up must not count.
-    schedule = Schedule(5, 12, 0.001, None)
+    schedule = Schedule(5, 12, 0.001, None, smoothing=smoothing)
     _, trained = train(ours, Rows(X, y), None, schedule, np.random.default_rng(1))
-    np.testing.assert_allclose(trained.training_loss, history["loss"], rtol=2e-3)
+    np.testing.assert_allclose(trained.training_loss, history["plain"], rtol=2e-3)
+
+
+def test_one_cycle_rises_for_a_fifth_and_falls_to_nothing():
+    schedule = Schedule(10, 12, 0.5, None, one_cycle=True)
+    rates = np.concatenate([schedule.rates(epoch, 100) for epoch in range(1, 11)])
+    expected = np.r_[np.linspace(0, 0.5, 200), np.linspace(0.5, 0, 800)]
+    np.testing.assert_allclose(rates, expected, atol=0.002)
+
+
+def test_noise_is_fresh_in_each_epoch_and_leaves_the_rows_as_they_were():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(24, 32)).astype("f4"), rng.integers(3, size=24)
+    before, ours = X.copy(), program(models.conv_net, 32, 3, CNN1, None)
+    still, noisy = (
+        train(ours, Rows(X, y), None, Schedule(2, 12, 0.0, None, noise=n), rng)[1].training_loss
+        for n in (0, 3)
+    )
+    assert still[0] == pytest.approx(still[1], rel=1e-5)
+    assert noisy[0] != pytest.approx(noisy[1], rel=1e-3)
+    np.testing.assert_array_equal(X, before)
+
+
+def test_few_rows_get_more_epochs():
+    X, y, _ = spectra(rows=36)
+    facts = create("cnn1", epochs=2, min_steps=20, patience=None).fit(X, y).diagnostics()
+    assert len(facts["training_loss"]) == 7
+
+
+def test_a_linear_start_passes_both_signs_through_the_relus():
+    rng, ours = np.random.default_rng(0), program(models.conv_net, 32, 3, CNN1, None, True)
+    weights = linear_start(ours.model, ours.initial_weights(rng), rng)
+    one, other = 0.01 * rng.normal(size=(2, 5, 32))
+    assert not ours.outputs(weights, one).any()
+    # Read through the twins' differences, the features must be odd: f(-x) is -f(x).
+    kernel = weights.trainable[-2]
+    half = rng.normal(size=(len(kernel) // 128, 64, 3)).astype("f4")
+    weights.trainable[-2] = np.concatenate([half, -half], axis=1).reshape(kernel.shape)
+    outputs = [ours.outputs(weights, values) for values in (one, -one, other)]
+    np.testing.assert_allclose(outputs[1], -outputs[0], atol=1e-4)
+    assert np.abs(outputs[2] - outputs[0]).max() > 0.01
 
 
 def test_early_stopping_restores_the_best_epoch():
@@ -71,6 +114,12 @@ def test_it_says_when_it_pads_and_when_it_cannot_stop_early():
         "no usable validation set: trained a fixed 9 epochs",
         "padded 8 bands to the 22 that it needs",
     ]
+
+
+def test_a_graph_of_bands_needs_no_padding():
+    X, y, _ = spectra(rows=30, bands=8)
+    model = create("gcn", nodes="bands", epochs=1, patience=None).fit(X, y)
+    assert model.diagnostics()["notes"] == []
 
 
 def test_diverging_is_an_error():

@@ -96,7 +96,10 @@ def test_neighbours_on_a_grid_are_the_eight_around():
 
 def test_the_papers_schedule_divides_the_rate_by_five():
     schedule = Schedule(150, 12, 0.001, None, "sgd", 100)
-    assert [schedule.rate(epoch) for epoch in (100, 101)] == [0.001, 0.0002]
+    assert [schedule.rates(epoch, 2).tolist() for epoch in (100, 101)] == [
+        [0.001] * 2,
+        [0.0002] * 2,
+    ]
 
 
 def test_views_are_crops_and_training_ones_vary():

@@ -1,23 +1,29 @@
 import numpy as np
 import pytest
+from scipy.linalg import fractional_matrix_power
 from scipy.signal import savgol_filter
+from scipy.stats import zscore
+from sklearn.preprocessing import normalize
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from leafboard_classifiers import ModelError
+from leafboard_classifiers import ModelError, Whiten
 from leafboard_classifiers.preprocessing.chain import STEPS, apply_chain, fit_chain, parse_chain
 from leafboard_datasets import load
+from simulated import spectra
 
 LEAVES = load("tomato-sim")
 X, AXIS = LEAVES.X[:40], LEAVES.axis
-EVERY_STEP = [name if name != "range" else "range:500:900" for name in STEPS]
-EVERY_STEP.remove("whiten")  # It needs labels and no axis; test_tuning has it.
+# Whitening needs labels, and knows no axis.
+EVERY_STEP = [name.replace("range", "range:500:900") for name in STEPS if "whiten" not in name]
 
 
 def processed(chain, X=X, axis=AXIS):
     return fit_chain(parse_chain(chain), X, None, axis)[1]
 
 
-@parametrize_with_checks(parse_chain("snv,msc,detrend,smooth,range:0:9,bin"))
+@parametrize_with_checks(
+    parse_chain("snv,msc,detrend,smooth,range:0:9,bin,normalise,whiten,whiten-noise")
+)
 def test_estimator_check(estimator, check):
     check(estimator)
 
@@ -71,6 +77,36 @@ def test_what_cannot_be_reflectance_is_refused(values, reason):
         processed("absorbance", values)
 
 
+def test_log_takes_any_unit_and_refuses_what_is_often_negative():
+    np.testing.assert_allclose(processed("log", 4000 * X), np.log(X / np.quantile(X, 0.9)))
+    with pytest.raises(ValueError, match="log needs positive values"):
+        processed("log", X - X.mean())
+
+
+def test_normalising_keeps_the_direction_and_leaves_zeros():
+    values = np.r_[X, np.zeros((1, 327))]
+    np.testing.assert_allclose(processed("normalise", values), normalize(values) * 327**0.5)
+
+
+@pytest.mark.parametrize("rows", [240, 18])
+def test_whitening_is_the_inverse_root_of_the_covariance_within_classes(rows):
+    values, y, _ = spectra(rows)
+    Z = zscore(values)
+    residuals = Z - [Z[y == label].mean(axis=0) for label in y]
+    root = fractional_matrix_power(residuals.T @ residuals / rows + 0.01 * np.eye(32), -0.5)
+    expected = Z @ root / (Z @ root).std()
+    np.testing.assert_allclose(Whiten().fit_transform(values, y), expected, atol=1e-8)
+
+
+def test_whitening_by_noise_holds_noisy_bands_back():
+    rng, y = np.random.default_rng(0), np.arange(400) % 2
+    noise = rng.normal(size=(400, 40)) * np.repeat([0.01, 0.1], 20)
+    values = rng.normal(size=(400, 1)) + noise
+    plain, by_noise = (Whiten(1, each).fit(values, y).scale_ for each in (False, True))
+    assert plain[30] / plain[10] == pytest.approx(1, abs=0.05)
+    assert by_noise[30] / by_noise[10] == pytest.approx(10, rel=0.15)
+
+
 @pytest.mark.parametrize("name", ["snv", "msc"])
 def test_scatter_is_removed_and_a_flat_spectrum_stays_finite(name):
     steps, clean = fit_chain(parse_chain(name), X, None, AXIS)
@@ -87,7 +123,13 @@ def test_detrending_removes_a_broad_baseline_and_keeps_a_narrow_peak():
 
 @pytest.mark.parametrize(
     ("chain", "message"),
-    [("svn", '"snv"'), ("smooth:4", "must be odd"), ("range:4", "START:END"), ("bin:x", "numbers")],
+    [
+        ("svn", '"snv"'),
+        ("smooth:4", "must be odd"),
+        ("range:4", "START:END"),
+        ("bin:x", "numbers"),
+        ("auto,snv", "last step"),
+    ],
 )
 def test_a_bad_chain_says_how_to_write_it(chain, message):
     with pytest.raises(ModelError, match=message):

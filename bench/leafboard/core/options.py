@@ -20,7 +20,7 @@ PROTOCOLS: dict[Protocol, str] = {
     "fixed-test": "one test set, given or 30%; k-fold on the rest gives training and validation",
 }
 AUTO = "auto"
-"""The chain that tuning chooses."""
+"""As a chain, or as its last step: the steps that tuning chooses."""
 FOLDED = ("kfold", "fixed-test")
 
 
@@ -53,9 +53,7 @@ class TrainingOptions(TypedDict, total=False):
         float | Sequence[float] | None, _grid("SHARE", VALIDATION_SHARE, float, gt=0, lt=0.5)
     ]
     """The share of the training rows for models that validate. Default: 0.1."""
-    tune: Annotated[
-        bool | Sequence[bool] | None, Option("", False, per_candidate=True, stored=bool)
-    ]
+    tune: Annotated[bool | Sequence[bool] | None, Option("", True, per_candidate=True, stored=bool)]
     """Choose each built-in model's input and main settings within its training rows."""
     seed: Annotated[int | None, Option("N", 0, stored=Annotated[int, Ge(0)])]
     """Decides every split and every model's randomness. Default: 0."""

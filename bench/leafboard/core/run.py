@@ -74,6 +74,9 @@ def migrated(manifest: dict[str, Any]) -> dict[str, Any]:
     """The content of a `run.json` of any format, with what later formats added."""
     if manifest["format_version"] < 3:
         manifest["study"]["safeguards"], manifest["notes"] = False, []
+        manifest["study"]["tune"] = [False]
+        for row in manifest["rows"]:
+            row |= {"tune": False, "tunes_itself": False}
         nothing = {"near_copies_together": False, "screened": False, "outer_unit": None}
         none = dict.fromkeys(["flipped", "ruined_scans", "classes_of_one_unit"], ())
         for facts in manifest["datasets"]:

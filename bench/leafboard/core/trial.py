@@ -58,6 +58,7 @@ class Candidate:
             "model": self.entry.name,
             "family": self.entry.family,
             **self.training,
+            "tunes_itself": self.entry.tunes_itself,
             "settings": self.settings,
             "digest": self.digest,
             "source": self.source,
@@ -67,7 +68,12 @@ class Candidate:
 
 def is_tuned(row: dict[str, Any]) -> bool:
     """Whether a `described` candidate has its settings or its input chosen in each fold."""
-    return bool(row.get("tune")) or row["preprocess"] == AUTO
+    return bool(row["tune"]) or given_chain(row["preprocess"]) != row["preprocess"]
+
+
+def given_chain(chain: str) -> str:
+    """A candidate's chain without the steps that it leaves to tuning."""
+    return "" if chain == AUTO else chain.removesuffix(f",{AUTO}")
 
 
 def traits(row: dict[str, Any]) -> dict[str, str]:

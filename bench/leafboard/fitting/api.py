@@ -16,7 +16,7 @@ from leafboard.core.errors import StudyError, TrainingError, describe
 from leafboard.core.options import FitOptions
 from leafboard.core.sampling import balanced_rows
 from leafboard.core.study import Options, Study
-from leafboard.core.trial import Candidate, Samples
+from leafboard.core.trial import Candidate, Samples, given_chain
 from leafboard.execute.kinds import kind_of
 from leafboard.execute.training import sound_rows
 from leafboard.fitting.other_bands import on_bands_of
@@ -59,8 +59,9 @@ def fit(
         RuntimeError: The classifier failed.
 
     Example:
-        >>> fit("indian-pines", model="svm", classes=["Woods", "Corn-notill"], progress=False)
-        svm, trained on 400 samples of indian-pines in 2 classes
+        >>> two = ["Woods", "Corn-notill"]
+        >>> fit("indian-pines", model="svm", classes=two, progress=False).classes
+        ['Corn-notill', 'Woods']
     """
     given = with_roles(options, y, groups) | {"data": [data], "models": [model]}
     if given.get("preprocess") is not None:
@@ -104,8 +105,8 @@ def fit_study(given: dict[str, Any], out: File, progress: bool) -> Model:
     tell(f"Training {candidate.name} on {counted(len(rows), 'sample')}.")
     about = _about(study, candidate, dataset) | {"samples": len(rows)}
     trained = _trained(candidate, samples, inputs, about, rows)
-    model = Model(trained)
     found = trained.estimator.diagnostics()
+    model = Model(trained._replace(about=_as_chosen(about, found.get("tuning", {}))))
     chosen = [f"tuning chose {name} {value}" for name, value in found.get("tuning", {}).items()]
     for note in (*chosen, *found["notes"]):
         tell(f"{candidate.name}: {note}")
@@ -187,3 +188,11 @@ def _about(study: Study, candidate: Candidate, dataset: Dataset) -> dict[str, An
         "patch": study.patch,
         "calibrated": study.white is not None,
     }
+
+
+def _as_chosen(about: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+    """The same facts, with what tuning chose in place of what was left to it."""
+    settings = dict(chosen)
+    steps = given_chain(about["preprocess"]), settings.pop("preprocess", "none")
+    chain = ",".join(step for step in steps if step not in ("", "none"))
+    return about | {"preprocess": chain, "settings": about["settings"] | settings}

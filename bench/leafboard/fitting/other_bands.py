@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from leafboard.core.errors import StudyError
+from leafboard.core.options import AUTO
 from leafboard.core.study import Study
+from leafboard.plan.candidates import candidates
 from leafboard.predict.conversion import splined
 from leafboard.predict.matching import covered, described
 from leafboard_datasets import Dataset, Strips, is_numbered, open_unlabelled
@@ -30,7 +32,8 @@ def on_bands_of(data: Any, dataset: Dataset, study: Study) -> tuple[Dataset, Stu
     if not np.isin(axis, own).all():
         size = max(2, math.ceil(2 * np.median(np.diff(own)) / np.median(np.diff(axis)) - 0.01))
         note += f" They had to be interpolated, so the model averages them in bins of {size}."
-        chains = [_after(f"bin:{size}", chain) for chain in study.preprocess]
+        is_open = candidates(study)[0].training["preprocess"] == AUTO
+        chains = [_after(f"bin:{size}", AUTO if is_open else chain) for chain in study.preprocess]
         study = study.model_copy(update={"preprocess": chains})
     X, notes = splined(dataset.X, own, axis), (*dataset.notes, note)
     return replace(dataset, X=X, axis=axis, source_axis=bands, notes=notes), study

@@ -106,7 +106,9 @@ class Baseline(_Part):
         if not baseline.scores:
             raise StudyError(f"{path} holds no scores, so it would pass anything.")
         if baseline.format_version < 2:
-            # Its scores were measured without them.
+            # Its scores were measured with neither.
+            for held in baseline.models.values():
+                held.tune = False
             baseline.study["safeguards"], baseline.format_version = False, FORMAT_VERSION
         return baseline.moved(path.parent, Path())
 

@@ -7,7 +7,7 @@ from leafboard.core.errors import StudyError
 from leafboard.core.metrics import LOWER_IS_BETTER, MetricName
 from leafboard.core.run import Truth
 from leafboard.core.study import Options
-from leafboard.core.trial import Candidate
+from leafboard.core.trial import Candidate, is_tuned
 from leafboard.gate.baseline import Baseline, HeldDataset, HeldScore
 from leafboard.gate.replay import candidate_of, replay, study_of, written_folds
 from leafboard.gate.tolerance import spreads, tolerances
@@ -97,6 +97,7 @@ def _runs(
 def _is_random(candidate: Candidate, one: Outcome, other: Outcome) -> bool:
     """Two seeds can agree by luck, so a seed that is free to vary counts too."""
     free_seed = candidate.settings.get("random_state", 0) is None
+    free_seed |= is_tuned(candidate.described())  # By its inner folds.
     first, second = one.predictions, other.predictions
     same = np.array_equal(first.predicted, second.predicted)
     return free_seed or not (same and np.array_equal(first.scores, second.scores))  # type: ignore[arg-type]

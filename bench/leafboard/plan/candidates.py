@@ -31,6 +31,7 @@ from leafboard_classifiers import (
 
 MOST_CANDIDATES = 500
 _LONGEST_NAME = 90
+_TUNED_AND_NOT = {("True", AUTO), ("False", "none")}
 
 
 def candidates(study: Study, photographs: bool = False) -> list[Candidate]:
@@ -75,29 +76,27 @@ def make_candidate(
 ) -> Candidate:
     """The candidate, named after its model. `weights` is a local file for its backbone."""
     entry, chain = model.entry, training["preprocess"]
-    parts = list(chain) if isinstance(chain, list | tuple) else [chain]
-    auto = len(parts) == 1 and isinstance(parts[0], str) and parts[0].strip().lower() == AUTO
-    given = [] if auto else parts
-    steps = [s for part in given for s in (parse_chain(part) if isinstance(part, str) else [part])]
+    parts, auto = _without_auto(list(chain) if isinstance(chain, list | tuple) else [chain])
+    steps = [s for part in parts for s in (parse_chain(part) if isinstance(part, str) else [part])]
     if strays := [step for step in steps if not hasattr(step, "fit_transform")]:
         raise StudyError(
             f"preprocess holds {strays[0]!r}, which is neither a step nor a transformer."
         )
     text = ",".join(part if isinstance(part, str) else _as_text(part) for part in parts)
+    text = ",".join([text] * bool(steps) + [AUTO] * auto)
     estimator = create(entry, **model.changed)
     backbone = training["backbone"] and Backbone.named(training["backbone"], weights)
     made: dict[str, Any] = training | {"preprocess": steps, "backbone": backbone}
     taken = {name: made[name] for name in made.keys() & signature(CandidateModel).parameters}
     space = entry.space if training["tune"] else None
-    settings, wrapped = estimator.get_params(deep=False), CandidateModel(estimator, **taken)
+    settings = estimator.get_params(deep=False)
     if auto or space:
         own = (space or Space()).without(model.changed)
-        wrapped = Tuned(estimator, own, choose_input=auto, **taken)
-        settings |= {
-            **own.fixed,
-            **(own.whitened if auto else {}),
-            **dict.fromkeys(own.grid, "tuned"),
-        }
+        wrapped: CandidateModel = Tuned(estimator, own, choose_input=auto, **taken)
+        settings |= {**own.fixed, **(own.whitened if auto else {})}
+        settings |= dict.fromkeys(own.grid, "tuned")
+    else:
+        wrapped = CandidateModel(estimator, **taken)
     kind = getattr(estimator, "input", None)
     kind = kind if kind in get_args(Input) else entry.input
     try:
@@ -107,8 +106,7 @@ def make_candidate(
     return Candidate(
         name=entry.name,
         entry=entry,
-        training=training
-        | {"preprocess": AUTO if auto else text * bool(steps), "tune": bool(space)},
+        training=training | {"preprocess": text, "tune": bool(space)},
         source=model.source if all(isinstance(part, str) for part in parts) else None,
         changed={name: repr(_plain(value)) for name, value in model.changed.items()},
         settings=json.loads(json.dumps(_plain(settings), default=_as_text)),
@@ -118,6 +116,16 @@ def make_candidate(
         pickled=pickled,
         digest=model_digest((wrapped, kind, backbone and _weights_digest(backbone))),
     )
+
+
+def _without_auto(parts: list[Any]) -> tuple[list[Any], bool]:
+    """A chain's parts without a last step of "auto", and whether there was one."""
+    if not parts or not isinstance(parts[-1], str):
+        return parts, False
+    before, _, last = parts[-1].rpartition(",")
+    if last.strip().lower() != AUTO:
+        return parts, False
+    return parts[:-1] + [before] * bool(before), True
 
 
 def _weights_digest(backbone: Backbone) -> str:
@@ -149,11 +157,16 @@ def _uniquely_named(made: list[Candidate]) -> list[Candidate]:
         namesakes = [traits(other.described()) for other in made if other.name == candidate.name]
         # What tuning decides follows from the options, which are named.
         decided = (candidate.entry.space or Space()).names - candidate.changed.keys()
-        differences = ", ".join(
-            (candidate.training[key] or "raw") if key == "preprocess" else f"{key}={value}"
+        differing = [
+            key
             for key, value in own.items()
             if key not in decided and any(other.get(key) != value for other in namesakes)
-        )
+        ]
+        if {(each["tune"], each["preprocess"]) for each in namesakes} == _TUNED_AND_NOT:
+            differing.remove("preprocess")
+        words = {"preprocess": candidate.training["preprocess"] or "raw"}
+        words["tune"] = "tuned" if candidate.training["tune"] else "untuned"
+        differences = ", ".join(words.get(key, f"{key}={own[key]}") for key in differing)
         name = f"{candidate.name}({differences})"
         name = name if differences and len(name) <= _LONGEST_NAME else candidate.name
         taken[name] += 1

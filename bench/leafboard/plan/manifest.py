@@ -11,7 +11,7 @@ import psutil
 from leafboard.core.run import FORMAT_VERSION, Profile, Run, Truth
 from leafboard.core.sampling import spread_over_classes
 from leafboard.core.study import Study, merged_names
-from leafboard.core.trial import Candidate
+from leafboard.core.trial import Candidate, given_chain
 from leafboard.plan.planning import Plan, SplitDataset
 from leafboard.store.identity import library_versions
 from leafboard_classifiers import Step, fit_chain
@@ -109,7 +109,7 @@ def _own_chains(candidates: Sequence[Candidate]) -> Iterator[tuple[str, list[Ste
     """The user's transformers run only in trials, on training rows and under the time limit."""
     for candidate in candidates:
         if candidate.steps and all(isinstance(step, Step) for step in candidate.steps):
-            yield candidate.training["preprocess"], candidate.steps
+            yield given_chain(candidate.training["preprocess"]), candidate.steps
 
 
 def _profile(X: Floats, y: Ints, axis: Floats) -> Profile:

@@ -79,7 +79,7 @@ def leaderboard_view(
         f"{row['candidate']}: tuned, mostly to {row['chosen']}" for row in rows if row["chosen"]
     ]
     if board["tuned"].any() and (plain := board["candidate"][~board["tuned"]].tolist()):
-        notes.append(f"Not tuned by leafboard: {listed(plain)}.")
+        notes.append(f"Not tuned, unlike the others: {listed(plain)}.")
     if notes := notes + [f"{row['candidate']}: {row['note']}" for row in rows if row["note"]]:
         yield Text("\n".join(notes), style="dim")
     if standings.ranks and not len(own.columns):

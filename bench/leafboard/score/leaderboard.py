@@ -44,7 +44,7 @@ def leaderboard(standings: Standings) -> pd.DataFrame:
 def _row(standings: Standings, outcome: Outcome) -> dict[str, Any]:
     row = {**outcome.row, "status": outcome.status, "settings": json.dumps(outcome.row["settings"])}
     name, notes = outcome.name, outcome.notes
-    row |= {"tuned": is_tuned(row), "chosen": outcome.chosen}
+    row |= {"tuned": is_tuned(row) or row["tunes_itself"], "chosen": outcome.chosen}
     if outcome.status == "ok":
         row |= standings.scores[name] | _costs(outcome)
         for metric, (low, high) in standings.intervals(name).items():

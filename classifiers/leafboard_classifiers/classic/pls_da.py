@@ -36,7 +36,6 @@ class PLSDA(DecisionClassifier):
         "rule": [StrOptions({"largest", "nearest"})],
         "random_state": ["random_state"],
     }
-    rule = "largest"  # For saved models that have none.
 
     def __init__(
         self,

@@ -10,6 +10,7 @@ from scipy.spatial.distance import pdist
 
 from leafboard_classifiers.ensemble.member import Basis, at_level
 from leafboard_classifiers.ensemble.recipes import Recipe
+from leafboard_classifiers.noise import band_noise
 from leafboard_datasets import Floats
 
 # Finer spectra are averaged down to this, so that a filter spans a like share of any spectrum.
@@ -68,9 +69,7 @@ def _gains(view: Floats, scaling: str) -> Floats:
     """What to multiply each band of a centred view by: 0 for one that does not vary."""
     size = spread = np.abs(view).mean(axis=0) if scaling == "robust" else view.std(axis=0)
     if scaling == "noise":
-        # What a band's two neighbours do not predict.
-        noise = np.pad(np.abs(np.diff(view, 2)).mean(axis=0), 1, "edge")
-        size = np.maximum(noise, np.maximum(0.05 * np.median(noise), 1e-4 * spread))
+        size = band_noise(view, spread)
     gains: Floats = (spread > _FLAT) / np.maximum(size, _FLAT)
     return gains
 

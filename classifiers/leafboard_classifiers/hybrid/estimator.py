@@ -1,6 +1,7 @@
 """The ANNs of Benmouna et al. 2022: with a searched structure, or with a fixed one."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -29,6 +30,10 @@ class ANN(ProbabilityClassifier):
         learning_rate: The step of `traingdm`, and the first step of `trainrp`.
         scale: Standardise the bands.
         random_state: Seeds the split, the search and the weights.
+        decay: Adds to the summed squared error this many times each weight's square, for each
+            input of its layer.
+        refits: Train the chosen structure this many more times, on the validation rows too, and
+            average all those networks.
     """
 
     heavy_modules = ("leafboard_classifiers.hybrid.mlp", "leafboard_classifiers.hybrid.search")
@@ -37,7 +42,11 @@ class ANN(ProbabilityClassifier):
         "epochs": [at_least(1)],
         "learning_rate": [Interval(Real, 0, None, closed="neither")],
         "random_state": ["random_state"],
+        "decay": [Interval(Real, 0, None, closed="left")],
+        "refits": [at_least(0)],
     }
+    decay: float
+    refits: int
     epochs: int
     learning_rate: float
     random_state: int | None
@@ -69,20 +78,30 @@ class ANN(ProbabilityClassifier):
         shares = [len(judged.y) for _, judged in splits]
         networks = {}
 
+        train = partial(
+            mlp.train,
+            epochs=self.epochs,
+            learning_rate=self.learning_rate,
+            rng=rng,
+            decay=self.decay,
+        )
+
         def cost(structure: Structure) -> float:
-            runs = [
-                mlp.train(structure, *pair, self.epochs, self.learning_rate, rng)
-                for pair in batches
-            ]
+            runs = [train(structure, *pair) for pair in batches]
             networks[structure] = [weights for weights, _ in runs]
             return float(np.average([error for _, error in runs], weights=shares))
 
         self.structure_ = self._choose(cost, rng)
         self.networks_ = networks[self.structure_]
+        if self.refits:
+            every = rows if held is None else Rows(np.r_[rows.X, held.X], np.r_[rows.y, held.y])
+            batch = mlp.Batch.of(every.augmented(augment), classes)
+            self.networks_ += [train(self.structure_, batch, None)[0] for _ in range(self.refits)]
         self._scores(rows.X[:1])  # Compiles prediction here, where it is counted.
         self.diagnostics_ |= {
             "structure": self.structure_._asdict(),
-            "parameters": len(splits) * self.structure_.parameters(rows.X.shape[1], classes),
+            "parameters": len(self.networks_)
+            * self.structure_.parameters(rows.X.shape[1], classes),
             "compile_s": compile_seconds() - compiled_before,
         }
         return self
@@ -134,6 +153,8 @@ class HybridANN(ANN):
         learning_rate: float = 0.001,
         scale: bool = True,
         random_state: int | None = None,
+        decay: float = 0,
+        refits: int = 0,
     ) -> None:
         self.optimizer = optimizer
         self.evaluations = evaluations
@@ -142,6 +163,8 @@ class HybridANN(ANN):
         self.learning_rate = learning_rate
         self.scale = scale
         self.random_state = random_state
+        self.decay = decay
+        self.refits = refits
 
     def _choose(self, cost: Cost, rng: np.random.Generator) -> Structure:
         from leafboard_classifiers.hybrid.search import search
@@ -181,6 +204,8 @@ class FixedANN(ANN):
         learning_rate: float = 0.001,
         scale: bool = True,
         random_state: int | None = None,
+        decay: float = 0,
+        refits: int = 0,
     ) -> None:
         self.neurons = neurons
         self.transfers = transfers
@@ -189,6 +214,8 @@ class FixedANN(ANN):
         self.learning_rate = learning_rate
         self.scale = scale
         self.random_state = random_state
+        self.decay = decay
+        self.refits = refits
 
     def _validate_params(self) -> None:
         super()._validate_params()

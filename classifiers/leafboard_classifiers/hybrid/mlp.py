@@ -131,11 +131,19 @@ def _train(
     weights: Weights,
     wiring: Wiring,
     training: Batch,
-    held: Batch,
+    held: Batch | None,
     epochs: Array,
     rate: Array,
+    penalties: Array | None,
 ) -> tuple[Weights, Array]:
     vector, unflatten = ravel_pytree(weights)
+
+    def to_minimise(vector: Array) -> Array:
+        errors = residuals(unflatten(vector), wiring, training)
+        return errors if penalties is None else jnp.append(errors, penalties * vector)
+
+    def to_judge(vector: Array) -> Array:
+        return to_minimise(vector) if held is None else residuals(unflatten(vector), wiring, held)
 
     def unfinished(carry: Any) -> Any:
         _, _, epoch, (_, _, best_epoch) = carry
@@ -143,16 +151,14 @@ def _train(
 
     def one_epoch(carry: Any) -> Any:
         vector, state, epoch, best = carry
-        vector, state = minimiser.step(
-            lambda v: residuals(unflatten(v), wiring, training), vector, state
-        )
-        error = jnp.sum(residuals(unflatten(vector), wiring, held) ** 2)
+        vector, state = minimiser.step(to_minimise, vector, state)
+        error = jnp.sum(to_judge(vector) ** 2)
         best = jax.tree.map(partial(jnp.where, error < best[1]), (vector, error, epoch + 1), best)
         return vector, state, epoch + 1, best
 
-    start = (vector, minimiser.start(vector, rate), 0, (vector, jnp.float32(1), 0))
+    start = (vector, minimiser.start(vector, rate), 0, (vector, jnp.float32(jnp.inf), 0))
     vector, lowest, _ = jax.lax.while_loop(unfinished, one_epoch, start)[3]
-    return unflatten(vector), lowest
+    return unflatten(vector), jnp.minimum(lowest, 1)
 
 
 _TRAINERS = {name: partial(_train, minimiser) for name, minimiser in MINIMISERS.items()}
@@ -172,18 +178,32 @@ def _run(function: Callable[..., Any], *arguments: Any) -> Any:
 def train(
     structure: Structure,
     training: Batch,
-    held: Batch,
+    held: Batch | None,
     epochs: int,
     learning_rate: float,
     rng: np.random.Generator,
+    decay: float = 0,
 ) -> tuple[Weights, float]:
-    """Train on whole batches. Returns the weights that do best on `held`, and their error."""
+    """Train on whole batches. Returns the weights that do best on `held`, and their error.
+
+    Without `held` rows the best weights are those with the least training error and penalty.
+    """
     weights = initial_weights(structure, len(training.X), len(training.targets), rng)
-    settings = (np.int32(epochs), np.float32(learning_rate))
+    penalties = _penalties(weights, decay) * np.asarray(training.factor).max() if decay else None
+    settings = (np.int32(epochs), np.float32(learning_rate), penalties)
     best, error = _run(
         _TRAINERS[structure.training], weights, Wiring.of(structure), training, held, *settings
     )
     return best, float(error)
+
+
+def _penalties(weights: Weights, decay: float) -> Floats:
+    """What to multiply each weight by for its residual. Its square counts once for each input."""
+    factors = [
+        (np.full(kernel.shape, decay * kernel.shape[1]), np.zeros(bias.shape))
+        for kernel, bias in weights
+    ]
+    return np.sqrt(np.concatenate(jax.tree.leaves(factors), axis=None, dtype=np.float32))
 
 
 def probabilities(weights: Weights, structure: Structure, X: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The scikit-learn face of the networks, and the fit that they all share."""
 
+import math
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -14,7 +15,7 @@ from leafboard_classifiers.networks.architectures import ARCHITECTURES, fewest_b
 from leafboard_datasets import Floats
 
 if TYPE_CHECKING:
-    from leafboard_classifiers.networks.program import Program
+    from leafboard_classifiers.networks.program import Program, Weights
 
 
 class TrainedByEpochs(ProbabilityClassifier):
@@ -89,7 +90,12 @@ class Network(TrainedByEpochs):
         patience: Stop after this many epochs without a lower validation error or loss, and restore
             the best weights. None sets no rows aside and trains every epoch.
         scale: Standardise the bands.
-        random_state: Seeds the split, the weights, the batches and dropout.
+        random_state: Seeds the split, the weights, the batches, the noise and dropout.
+        min_steps: With few rows, raise `epochs` until they make this many steps.
+        one_cycle: Raise the rate from 0 to `learning_rate` over a fifth of the epochs, then lower
+            it back to 0.
+        noise: The standard deviation of fresh Gaussian noise on every value of every batch.
+        smoothing: Label smoothing: the share of each label to spread over all the classes.
     """
 
     heavy_modules = (
@@ -101,12 +107,20 @@ class Network(TrainedByEpochs):
         "architecture": [StrOptions(set(ARCHITECTURES))],
         "attention": [StrOptions({"bands", "literal"}), None],
         "epochs": [at_least(1)],
+        "min_steps": [at_least(0)],
+        "one_cycle": ["boolean"],
+        "noise": [Interval(Real, 0, None, closed="left")],
+        "smoothing": [Interval(Real, 0, 1, closed="left")],
     }
     architecture: str
     attention: str | None
     epochs: int
     batch_size: int
     learning_rate: float
+    min_steps: int
+    one_cycle: bool
+    noise: float
+    smoothing: float
 
     def fit(
         self,
@@ -126,7 +140,7 @@ class Network(TrainedByEpochs):
             self.diagnostics_["gate"] = (
                 self._program().mean_attention(self.weights_, rows.X).tolist()
             )
-        if (needed := fewest_bands(ARCHITECTURES[self.architecture])) > self.n_features_in_:
+        if (needed := self._fewest_bands()) > self.n_features_in_:
             padded = f"padded {self.n_features_in_} bands to the {needed} that it needs"
             self.diagnostics_["notes"].append(padded)
         return self
@@ -134,8 +148,19 @@ class Network(TrainedByEpochs):
     def _train(self, rows: Rows, held: Rows | None, rng: np.random.Generator) -> tuple[Any, Any]:
         from leafboard_classifiers.networks.training import Schedule, train
 
-        schedule = Schedule(self.epochs, self.batch_size, self.learning_rate, self.patience)
-        return train(self._program(), rows, held, schedule, rng)
+        steps = math.ceil(len(rows.y) / self.batch_size)
+        epochs = max(self.epochs, math.ceil(self.min_steps / steps))
+        schedule = Schedule(epochs, self.batch_size, self.learning_rate, self.patience)._replace(
+            one_cycle=self.one_cycle, noise=self.noise, smoothing=self.smoothing
+        )
+        return train(self._program(), rows, held, schedule, rng, self._start(rng))
+
+    def _fewest_bands(self) -> int:
+        return fewest_bands(ARCHITECTURES[self.architecture])
+
+    def _start(self, rng: np.random.Generator) -> Weights | None:
+        """The initial weights, unless they are the usual ones."""
+        return None
 
     def _program(self) -> Program:
         """The compiled model for `n_features_in_` bands and `classes_`."""

@@ -48,7 +48,6 @@ class GraphNet(Network):
         **GRAPH_CONSTRAINTS,
         "nodes": [StrOptions({"trunk", "bands"})],
     }
-    nodes = "trunk"  # For saved models that have none.
 
     def __init__(
         self,
@@ -66,6 +65,10 @@ class GraphNet(Network):
         scale: bool = True,
         random_state: int | None = None,
         nodes: str = "trunk",
+        min_steps: int = 0,
+        one_cycle: bool = False,
+        noise: float = 0,
+        smoothing: float = 0,
     ) -> None:
         self.architecture = architecture
         self.attention = attention
@@ -81,10 +84,18 @@ class GraphNet(Network):
         self.patience = patience
         self.scale = scale
         self.random_state = random_state
+        self.min_steps = min_steps
+        self.one_cycle = one_cycle
+        self.noise = noise
+        self.smoothing = smoothing
 
     def _validate_params(self) -> None:
         super()._validate_params()
-        check_levels(self.regions, self.levels)
+        if self.nodes == "trunk":
+            check_levels(self.regions, self.levels)
+
+    def _fewest_bands(self) -> int:
+        return super()._fewest_bands() if self.nodes == "trunk" else 1
 
     def _program(self) -> Program:
         from leafboard_classifiers.networks.models import band_graph_net, graph_net

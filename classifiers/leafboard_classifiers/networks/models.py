@@ -21,11 +21,11 @@ _REDUCTION = 16
 
 
 def conv_net(
-    bands: int, classes: int, architecture: Architecture, attention: str | None
+    bands: int, classes: int, architecture: Architecture, attention: str | None, pad: bool = False
 ) -> keras.Model:
     """A trunk, and dense layers over all its outputs."""
     spectra = keras.Input((bands, 1))
-    x = keras.layers.Flatten()(trunk(spectra, architecture, attention))
+    x = keras.layers.Flatten()(trunk(spectra, architecture, attention, pad))
     for layer in architecture:
         if isinstance(layer, Dense):
             x = keras.layers.Dense(layer.units, activation="relu")(x)
@@ -68,10 +68,16 @@ def band_graph_net(
     return keras.Model(spectra, graph_head(x, adjacency, [width] * 2, dropout, classes))
 
 
-def trunk(spectra: Tensor, architecture: Architecture, attention: str | None) -> Tensor:
-    """Feature maps (batch, positions, filters) of spectra (batch, bands, 1), padded if short."""
+def trunk(
+    spectra: Tensor, architecture: Architecture, attention: str | None, pad: bool = False
+) -> Tensor:
+    """Feature maps (batch, positions, filters) of spectra (batch, bands, 1).
+
+    Those are padded if they are too short; with `pad`, by half of what one position sees at least.
+    """
     x = spectra if attention is None else spectra * attention_gate(spectra, attention)
-    if (missing := fewest_bands(architecture) - x.shape[1]) > 0:
+    seen = fewest_bands(architecture)
+    if missing := max(seen - x.shape[1], seen // 2 * pad):
         x = keras.layers.ZeroPadding1D((missing // 2, missing - missing // 2))(x)
     for layer in architecture:
         if isinstance(layer, Conv):

@@ -34,11 +34,15 @@ class Weights(NamedTuple):
 
 
 class Batches(NamedTuple):
-    """Inputs (steps, rows, ...), class codes (steps, rows), and which rows are not filler."""
+    """Inputs (steps, rows, ...), class codes (steps, rows), and which rows are not filler.
+
+    Each step has its own learning `rate`, shape (steps,).
+    """
 
     X: Any
     y: Any
     real: Any
+    rate: Any
 
 
 class Program:
@@ -75,14 +79,15 @@ class Program:
         return jax.tree.map(lambda shape: np.zeros(shape.shape, shape.dtype), shapes)
 
     def steps(self, batch_size: int, optimizer: str) -> Any:
-        """The compiled `(weights, moments, batches, count, rate) -> (weights, moments, loss)`.
+        """The compiled `(weights, moments, batches, count, smoothing) -> (weights, moments, loss)`.
 
         It takes the first `count` of `steps_at_once` batches, so any number of rows fits one shape.
-        The loss is the sum over their rows.
+        The loss is the sum over their rows, without the label smoothing.
         """
         if (key := (batch_size, optimizer)) not in self._steps:
             shape, moments = (self.steps_at_once, batch_size), self.initial_moments(optimizer)
-            batches = Batches(self._inputs(*shape), np.zeros(shape, np.int32), np.ones(shape, bool))
+            codes, rates = np.zeros(shape, np.int32), np.zeros(self.steps_at_once, np.float32)
+            batches = Batches(self._inputs(*shape), codes, np.ones(shape, bool), rates)
             examples = (self._weights, moments, batches, np.int32(0), np.float32(0))
             self._steps[key] = compiled(partial(self._train, optimizer), *examples, donate=(0, 1))
         return self._steps[key]
@@ -133,24 +138,25 @@ class Program:
         moments: Any,
         batches: Batches,
         count: Any,
-        rate: Any,
+        smoothing: Any,
     ) -> Any:
         def step(index: Any, carry: tuple[Weights, Any, jax.Array]) -> Any:
             weights, moments, total = carry
             batch = Batches(*(part[index] for part in batches))
-            gradient, (state, loss) = jax.grad(self._loss, has_aux=True)(*weights, batch)
+            gradient, (state, loss) = jax.grad(self._loss, has_aux=True)(*weights, batch, smoothing)
             directions, moments = _OPTIMIZERS[optimizer].update(gradient, moments)
-            trainable = jax.tree.map(lambda w, d: w - rate * d, weights.trainable, directions)
+            trainable = jax.tree.map(lambda w, d: w - batch.rate * d, weights.trainable, directions)
             return Weights(trainable, state), moments, total + loss
 
         start = (weights, moments, jnp.float32(0))
         return jax.lax.fori_loop(0, count, step, start) if len(batches.y) > 1 else step(0, start)
 
-    def _loss(self, trainable: list[Any], state: list[Any], batch: Batches) -> Any:
-        X, y, real = batch
+    def _loss(self, trainable: list[Any], state: list[Any], batch: Batches, smoothing: Any) -> Any:
+        X, y, real, _ = batch
         logits, state = self.model.stateless_call(trainable, state, X, training=True)
         total = jnp.sum(real * optax.softmax_cross_entropy_with_integer_labels(logits, y))
-        return total / real.sum(), (state, total)
+        uniform = -jnp.sum(real * jax.nn.log_softmax(logits).mean(axis=1))
+        return ((1 - smoothing) * total + smoothing * uniform) / real.sum(), (state, total)
 
 
 @lru_cache(maxsize=8)

@@ -11,9 +11,15 @@ from leafboard_classifiers.base import Rows
 from leafboard_classifiers.networks.program import Batches, Program, Weights
 from leafboard_datasets import Floats, Ints
 
+_WARM_UP = 0.2
+
 
 class Schedule(NamedTuple):
-    """How long and how fast to train. After `full_rate_epochs`, if given, the rate is a fifth."""
+    """How long and how fast to train, and with what `noise` and label `smoothing`.
+
+    After `full_rate_epochs`, if given, the rate is a fifth. In `one_cycle` it rises from 0 for a
+    fifth of the epochs, and then falls back.
+    """
 
     epochs: int
     batch_size: int
@@ -21,10 +27,16 @@ class Schedule(NamedTuple):
     patience: int | None
     optimizer: str = "adam"
     full_rate_epochs: int | None = None
+    one_cycle: bool = False
+    noise: float = 0
+    smoothing: float = 0
 
-    def rate(self, epoch: int) -> float:
-        """The learning rate of an epoch, from 1."""
-        return self.learning_rate / (5 if epoch > (self.full_rate_epochs or self.epochs) else 1)
+    def rates(self, epoch: int, steps: int) -> Floats:
+        """The learning rate at each of the steps of an epoch, which counts from 1."""
+        rate = self.learning_rate / (5 if epoch > (self.full_rate_epochs or self.epochs) else 1)
+        done = (epoch - 1 + (np.arange(steps) + 0.5) / steps) / self.epochs
+        shares = np.interp(done, [0, _WARM_UP, 1], [0, 1, 0] if self.one_cycle else [1, 1, 1])
+        return np.asarray(rate * shares)
 
 
 @dataclass
@@ -51,16 +63,16 @@ def train(
     held: Rows | None,
     schedule: Schedule,
     rng: np.random.Generator,
-    pretrained: Weights | None = None,
+    first: Weights | None = None,
 ) -> tuple[Weights, History]:
-    """Minimise cross-entropy, from random weights but for any `pretrained` first layers.
+    """Minimise cross-entropy, from random weights but for the `first` layers, if given.
 
     The best epoch has the fewest errors on the `held` rows, and among those the lowest loss.
     Training stops after `patience` epochs that improve neither. The loss alone would stop too
     soon: on new groups it rises with confidence while accuracy is still climbing. Without `held`
     rows the best epoch is the last.
     """
-    weights = program.initial_weights(rng, pretrained)
+    weights = program.initial_weights(rng, first)
     moments = program.initial_moments(schedule.optimizer)
     best, history = weights, History(best_epoch=schedule.epochs)
     for epoch in range(1, schedule.epochs + 1):
@@ -86,14 +98,19 @@ def _epoch(
     rng: np.random.Generator,
 ) -> tuple[Weights, Any, float]:
     count, size = len(rows.y), schedule.batch_size
-    steps, rate = program.steps(size, schedule.optimizer), np.float32(schedule.rate(epoch))
+    steps, smoothing = program.steps(size, schedule.optimizer), np.float32(schedule.smoothing)
     # The filler is other rows, since batch normalisation sees it although the loss does not.
     order = np.resize(rng.permutation(count), count + -count % (size * program.steps_at_once))
     real, shape = np.arange(len(order)) < count, (-1, program.steps_at_once, size)
+    rates = np.resize(schedule.rates(epoch, -(-count // size)), len(order) // size)
     total = 0.0
-    for index, kept in zip(order.reshape(shape), real.reshape(shape), strict=True):
-        batches = Batches(program.inputs(rows.X, index), rows.y[index].astype(np.int32), kept)
-        taken = np.int32(kept[:, 0].sum())
-        weights, moments, loss = steps(weights, moments, batches, taken, rate)
+    for index, kept, rate in zip(
+        order.reshape(shape), real.reshape(shape), rates.reshape(shape[:2]), strict=True
+    ):
+        X, taken = program.inputs(rows.X, index), np.int32(kept[:, 0].sum())
+        if schedule.noise:
+            X[:taken] += schedule.noise * rng.standard_normal(X[:taken].shape, np.float32)
+        batches = Batches(X, rows.y[index].astype(np.int32), kept, rate.astype(np.float32))
+        weights, moments, loss = steps(weights, moments, batches, taken, smoothing)
         total += float(loss)
     return weights, moments, total / count

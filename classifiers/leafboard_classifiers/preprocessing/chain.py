@@ -19,10 +19,12 @@ class Named(NamedTuple):
 
 
 _FILTER = ("filters:SavitzkyGolay", ("window", "order"))
+_WHITEN = ("whitening:Whiten", ("ridge",))
 STEPS = {
     "absorbance": Named("intensity:Absorbance", (), {}, "log10(1/R) of reflectance"),
     "log": Named("intensity:Log", (), {}, "logarithm of any positive values"),
     "snv": Named("intensity:SNV", (), {}, "standard normal variate"),
+    "normalise": Named("intensity:Normalise", (), {}, "vector normalisation"),
     "msc": Named("intensity:MSC", (), {}, "multiplicative scatter correction"),
     "detrend": Named("filters:WaveletDetrend", (), {}, "wavelet detrending"),
     "smooth": Named(*_FILTER, {}, "Savitzky-Golay smoothing; 11 and 2 by default"),
@@ -30,7 +32,8 @@ STEPS = {
     "d2": Named(*_FILTER, {"derivative": 2}, "its second derivative"),
     "range": Named("bands:BandRange", ("start", "end"), {}, "keep part of the axis"),
     "bin": Named("bands:Binning", ("size",), {}, "average neighbouring bands; 2 by default"),
-    "whiten": Named("whitening:Whiten", ("ridge",), {}, "whiten within classes; 0.01 by default"),
+    "whiten": Named(*_WHITEN, {}, "whiten within classes; 0.01 by default"),
+    "whiten-noise": Named(*_WHITEN, {"by_noise": True}, "the same, on bands scaled by their noise"),
 }
 CHAINS = {"none": "", "paper": "absorbance,snv,detrend,smooth"}
 
@@ -76,6 +79,8 @@ def apply_chain(steps: Sequence[Any], X: Floats) -> Floats:
 
 def _step(text: str) -> Any:
     name, *values = re.split(r"[:=]|(?<=\d)-", text)
+    if name == "auto":
+        raise ModelError('"auto" can only be the last step of a chain, as in range:400:900,auto.')
     if name not in STEPS:
         raise ModelError(
             f'There is no preprocessing step "{name}".{suggestion(name, [*STEPS, *CHAINS])} '

@@ -1,4 +1,4 @@
-"""Steps that change a spectrum's level and scale: absorbance, the logarithm, SNV and MSC."""
+"""Steps that change a spectrum's level and scale: absorbance, the logarithm, SNV and the like."""
 
 import numpy as np
 from chemotools.scatter import MultiplicativeScatterCorrection, StandardNormalVariate
@@ -55,6 +55,13 @@ class SNV(Step):
         return result
 
 
+class Normalise(Step):
+    """Vector normalisation: each spectrum is divided by its root mean square."""
+
+    def _apply(self, X: Floats) -> Floats:
+        return normalised(X, X.shape[1])
+
+
 class MSC(Step):
     """Multiplicative scatter correction: each spectrum is fitted to the training rows' mean."""
 
@@ -73,13 +80,27 @@ class MSC(Step):
         return X
 
 
-def _bright_level(X: Floats, need: str) -> float:
-    """The value that a tenth exceed. Values that are often 0 or less have no logarithm."""
+def normalised(X: Floats, bands: int) -> Floats:
+    """Each row of X at the length that gives so many `bands` a mean square of 1. Zeros stay."""
+    sizes = np.sqrt(np.einsum("ij,ij->i", X, X) / bands)
+    return np.asarray(X * (1 / np.where(sizes > 0, sizes, 1))[:, None])
+
+
+def has_logarithm(X: Floats) -> bool:
+    """Whether values of 0 or less are rare enough to be noise."""
+    return _dark_share(X) <= _MOST_NOISE
+
+
+def _dark_share(X: Floats) -> float:
     live = X[:, X.any(axis=0)]
-    dark, bright = (np.mean(live <= 0), np.quantile(live, 0.9)) if live.size else (1, 0)
-    if dark > _MOST_NOISE:
-        raise ValueError(f"{need}, but {dark:.0%} of the values are 0 or less")
-    return float(bright)
+    return float(np.mean(live <= 0)) if live.size else 1
+
+
+def _bright_level(X: Floats, need: str) -> float:
+    """The value that a tenth exceed."""
+    if not has_logarithm(X):
+        raise ValueError(f"{need}, but {_dark_share(X):.0%} of the values are 0 or less")
+    return float(np.quantile(X[:, X.any(axis=0)], 0.9))
 
 
 def _shaped(X: Floats) -> Mask:

@@ -10,11 +10,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from leafboard_classifiers.constraints import Interval
+from leafboard_classifiers.noise import band_noise
 from leafboard_datasets import Floats, Labels
 
 
 class Spread(NamedTuple):
-    """How standardised rows vary within their classes. It serves every strength of whitening.
+    """How scaled rows vary within their classes. It serves every strength of whitening.
 
     Attributes:
         mean: Shape (bands,), as is `scale`.
@@ -29,10 +30,15 @@ class Spread(NamedTuple):
     total: Floats
 
     @classmethod
-    def of(cls, X: Floats, y: Labels) -> Spread:
-        """The spread of values (rows, bands) with labels (rows,)."""
-        scaler = StandardScaler().fit(X)
-        Z, codes = (X - scaler.mean_) / scaler.scale_, np.unique(y, return_inverse=True)[1]
+    def of(cls, X: Floats, y: Labels, by_noise: bool = False) -> Spread:
+        """The spread of values (rows, bands) with labels (rows,). `Whiten` explains `by_noise`."""
+        scaler, codes = StandardScaler().fit(X), np.unique(y, return_inverse=True)[1]
+        Z, scale = X - scaler.mean_, scaler.scale_
+        if by_noise and X.shape[1] > 2:
+            noise = band_noise(Z, spread := np.sqrt(scaler.var_))
+            if (live := spread == scale).any():
+                scale = np.where(live, noise * np.median(spread[live] / noise[live]), 1)
+        Z /= scale
         # With fewer rows than bands, the rows' own span is the smaller problem.
         basis = np.linalg.qr(Z.T)[0] if 1.5 * len(Z) < Z.shape[1] else None
         Z = Z if basis is None else Z @ basis
@@ -42,11 +48,15 @@ class Spread(NamedTuple):
         within, axes = np.linalg.eigh(residuals.T @ residuals / len(Z))
         total = (within := within.clip(0)) + members.mean(axis=0) @ (means @ axes) ** 2
         directions = axes if basis is None else basis @ axes
-        return cls(scaler.mean_, scaler.scale_, directions.T, within, total)
+        return cls(scaler.mean_, scale, directions.T, within, total)
 
     def along(self, X: Floats) -> Floats:
         """Values (rows, bands) as coordinates (rows, directions)."""
         return np.asarray((X - self.mean) / self.scale @ self.directions.T)
+
+    def as_bands(self, coordinates: Floats) -> Floats:
+        """Coordinates (rows, directions) turned back to (rows, bands)."""
+        return np.asarray(coordinates @ self.directions)
 
     def gains(self, ridge: float) -> Floats:
         """What whitening multiplies each coordinate by. The bands' mean variance becomes 1."""
@@ -64,19 +74,24 @@ class Whiten(TransformerMixin, BaseEstimator):
     Args:
         ridge: The smaller it is, the more the directions of low variance are magnified. With 1 or
             more, little is done beyond damping the strongest.
+        by_noise: Scale each band by its noise, not by its spread, so that the ridge holds noisy
+            bands back most. The bands must be in their order. The median band has variance 1.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "ridge": [Interval(Real, 0, None, closed="neither")]
+        "ridge": [Interval(Real, 0, None, closed="neither")],
+        "by_noise": ["boolean"],
     }
 
-    def __init__(self, ridge: float = 0.01) -> None:
+    def __init__(self, ridge: float = 0.01, by_noise: bool = False) -> None:
         self.ridge = ridge
+        self.by_noise = by_noise
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from values (rows, bands) and labels (rows,)."""
         self._validate_params()
-        spread = Spread.of(*validate_data(self, X, y, dtype=np.float64))
+        values, labels = validate_data(self, X, y, dtype=np.float64)
+        spread = Spread.of(values, labels, self.by_noise)
         self.mean_, self.scale_, self.directions_ = spread[:3]
         self.gains_ = spread.gains(self.ridge)
         return self

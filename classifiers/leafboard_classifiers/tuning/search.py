@@ -5,60 +5,75 @@ from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.ndimage import convolve1d
 
-from leafboard_classifiers.registry import Space
-from leafboard_classifiers.tuning.inputs import View
+from leafboard_classifiers.spaces import Space
+from leafboard_classifiers.tuning.inputs import FEWEST_BANDS, RIDGES, Input, View
 from leafboard_classifiers.tuning.shortcuts import SHORTCUTS, InnerFold, nearest_mean
 from leafboard_datasets import Floats, Ints
 
 _SHARPNESSES = np.geomspace(0.03, 100, 24)
+# As a log of odds. Far smaller ones would underflow, which is slow.
+_NEGLIGIBLE = -30
+# Normalising usually helps, so an input without it must be better by this much.
+_MARGIN_FOR_NORMALISING = 0.01
+
+Scorer = Callable[[Input, InnerFold, dict[str, Any]], Floats]
 
 
 class Choice(NamedTuple):
     """An input and settings, with their loss on the held-out rows."""
 
     loss: float
-    view: View
-    ridge: float
+    input: Input
     settings: dict[str, Any]
 
 
+def shortlist(views: Iterable[View], truth: Ints, count: int) -> list[Input]:
+    """The `count` best inputs by the probe. Of equals, the first, which is the plainest.
+
+    `truth` has the class codes of the inner folds' held rows, fold after fold.
+    """
+    best: list[Choice] = []
+    for view in views:
+        for normalise in (True, False) if view.bands >= FEWEST_BANDS else (False,):
+            inputs = [Input(view, ridge, normalise) for ridge in RIDGES]
+            losses = [
+                brier(np.vstack([*map(nearest_mean, i.rotated_folds())]), truth) for i in inputs
+            ]
+            # A ridge counts together with those beside it, since a lone dip is mostly luck.
+            steadied = convolve1d(losses, [0.25, 0.5, 0.25], mode="nearest")
+            steadied += 0 if normalise else _MARGIN_FOR_NORMALISING
+            best += [Choice(loss, i, {}) for loss, i in zip(steadied, inputs, strict=True)]
+        best = sorted(best, key=_loss)[:count]
+    return [choice.input for choice in best]
+
+
 def search(
-    space: Space,
-    views: Iterable[View],
-    ridges: Sequence[float],
-    truth: Ints,
-    defaults: dict[str, Any],
-    scores_of: Callable[[InnerFold, dict[str, Any]], Floats],
+    space: Space, inputs: Sequence[Input], truth: Ints, scores_of: Scorer, defaults: dict[str, Any]
 ) -> Choice:
-    """The choice with the least loss. Of equals, the first, which is the plainest.
+    """The best of these inputs with the best of the grid, by the model itself.
 
     Args:
-        truth: The class codes of the inner folds' held rows, fold after fold.
-        defaults: The model's settings outside the grid.
-        scores_of: Fits the model itself, for a space without a shortcut.
+        scores_of: Fits the model, for a space without a shortcut.
+        defaults: Its settings outside the grid, for a shortcut.
     """
-    probed = [
-        Choice(brier(np.vstack([*map(nearest_mean, view.whitened(ridge))]), truth), view, ridge, {})
-        for view in views
-        for ridge in ridges
-    ]
-    shortlist = sorted(probed, key=_loss)[: space.inputs]
-    if len(shortlist) == 1 and not space.grid:
-        return shortlist[0]
+    if len(inputs) == 1 and not space.grid:
+        return Choice(0, inputs[0], {})
 
-    def tried(view: View, ridge: float) -> Iterator[Choice]:
-        grid = points(space, view.bands)
+    def tried(input: Input) -> Iterator[Choice]:
+        grid = points(space, input.view.bands)
         if space.shortcut:
             shared = SHORTCUTS[space.shortcut]
-            folds = [[*shared(f, [defaults | p for p in grid])] for f in view.whitened(ridge)]
+            folds = [
+                [*shared(fold, [defaults | p for p in grid])] for fold in input.rotated_folds()
+            ]
         else:
-            folds = [[scores_of(f, p) for p in grid] for f in view.whitened(ridge, as_bands=True)]
+            folds = [[scores_of(input, f, p) for p in grid] for f in input.folds()]
         for point, scores in zip(grid, zip(*folds, strict=True), strict=True):
-            yield Choice(brier(np.vstack(scores), truth), view, ridge, point)
+            yield Choice(brier(np.vstack(scores), truth), input, point)
 
-    return min((each for c in shortlist for each in tried(c.view, c.ridge)), key=_loss)
+    return min((choice for input in inputs for choice in tried(input)), key=_loss)
 
 
 def points(space: Space, bands: int) -> list[dict[str, Any]]:
@@ -75,9 +90,13 @@ def brier(scores: Floats, y: Ints) -> float:
 
     It is far steadier than a count of errors, and needs no probabilities.
     """
-    centred = scores - scores.mean(axis=1, keepdims=True)
-    shares = softmax(_SHARPNESSES[:, None, None] * centred / (centred.std() or 1), axis=2)
-    return float(np.sum((shares - np.eye(scores.shape[1])[y]) ** 2, axis=2).mean(axis=1).min())
+    by_class = np.ascontiguousarray(scores.T, float)  # NumPy is slow along a short last axis.
+    gaps = (by_class - by_class.max(axis=0)) / (np.sqrt(by_class.var(axis=0).mean()) or 1)
+    odds = np.multiply.outer(_SHARPNESSES, gaps)
+    np.exp(odds.clip(_NEGLIGIBLE, out=odds), out=odds)
+    total, squares = odds.sum(axis=1), np.einsum("scr,scr->sr", odds, odds)
+    losses = 1 + (squares / total - 2 * odds[:, y, np.arange(len(y))]) / total
+    return float(losses.mean(axis=1).min())
 
 
 def _loss(choice: Choice) -> float:

@@ -32,6 +32,10 @@ class InnerFold(NamedTuple):
     held: Floats
     bands: int
 
+    def after(self, step: Callable[[Floats], Floats]) -> InnerFold:
+        """The fold with a step applied to both kinds of rows."""
+        return self._replace(X=step(self.X), held=step(self.held))
+
 
 def nearest_mean(fold: InnerFold) -> Floats:
     """The scores of a discriminant analysis that takes the input to be white already."""

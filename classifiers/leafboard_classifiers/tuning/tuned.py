@@ -13,11 +13,12 @@ from leafboard_classifiers.defaults import VALIDATION_SHARE
 from leafboard_classifiers.errors import ModelError
 from leafboard_classifiers.lookup import create, find
 from leafboard_classifiers.photographs.backbone import Backbone
-from leafboard_classifiers.preprocessing.chain import fit_chain, parse_chain
-from leafboard_classifiers.registry import Entry, Space
+from leafboard_classifiers.preprocessing.chain import parse_chain
+from leafboard_classifiers.registry import Entry
+from leafboard_classifiers.spaces import Space
 from leafboard_classifiers.splits import inner_folds, subsample
-from leafboard_classifiers.tuning.inputs import RIDGES, UNWHITENED, View, views
-from leafboard_classifiers.tuning.search import search
+from leafboard_classifiers.tuning.inputs import InnerSplit, Input
+from leafboard_classifiers.tuning.search import search, shortlist
 from leafboard_classifiers.tuning.shortcuts import InnerFold
 from leafboard_datasets import Floats, Labels, Mask
 
@@ -33,14 +34,14 @@ class Tuned(CandidateModel):
     Args:
         classifier: Any scikit-learn classifier.
         space: The settings to try.
-        preprocess: With any steps, they are the input, and only the settings are chosen.
-        choose_input: If not, the same holds without any steps.
+        preprocess: Steps that come before any that are chosen.
+        choose_input: If not, those steps make the input, and only the settings are chosen.
         axis: Each band's position. Without it, the values are whitened but never filtered.
 
     The other arguments are those of `CandidateModel`.
 
     Attributes:
-        chosen_: The chain under "preprocess", and the settings from the grid.
+        chosen_: The further steps under "preprocess", and the settings from the grid.
     """
 
     def __init__(
@@ -74,45 +75,40 @@ class Tuned(CandidateModel):
         return clone(self.classifier).set_params(**self.space.fixed)
 
     def _parts(self, X: Floats, y: Labels, groups: Labels | None) -> list[Any]:
-        rng, steps, classifier = (
-            generator(self.random_state),
-            [*self.preprocess],
-            self._configured(),
-        )
         self.chosen_: dict[str, Any] = {}
-        given = bool(steps) or not self.choose_input
-        if given and not self.space.grid:
-            return [classifier, *steps]
+        is_open = self.choose_input
+        space = self.space if is_open else self.space.widened()
+        if not (is_open or space.grid) or (split := self._inner_split(X, y, groups)) is None:
+            return [self._configured(), *self.preprocess]
+        inputs = shortlist(split.views(), split.truth, space.inputs) if is_open else []
+        inputs += [Input(split.view())] if space.unprocessed or not is_open else []
+        best = search(space, inputs, split.truth, self._scores, self._configured().get_params())
+        self.chosen_ = ({"preprocess": best.input.chain} if is_open else {}) | best.settings
+        steps = [*self.preprocess, *parse_chain(best.input.chain)]
+        return [self._set_for(best.input, best.settings), *steps]
+
+    def _inner_split(self, X: Floats, y: Labels, groups: Labels | None) -> InnerSplit | None:
+        rng = generator(self.random_state)
         if len(y) > _MOST_ROWS:
             some = subsample(y, None, _MOST_ROWS / len(y), rng)
             X, y, groups = X[some], y[some], None if groups is None else groups[some]
         codes = np.unique(y, return_inverse=True)[1]
-        if not (folds := inner_folds(codes, groups, rng, _INNER_FOLDS)):
-            self.notes_.append("not tuned, since no group can be spared")
-            return [classifier, *steps]
-        classifier.set_params(**{} if given else self.space.whitened)
+        if held := inner_folds(codes, groups, rng, _INNER_FOLDS):
+            return InnerSplit(X, codes, held, self.axis, self.preprocess)
+        self.notes_.append("not tuned, since no group can be spared")
+        return None
 
-        def scores_of(fold: InnerFold, settings: dict[str, Any]) -> Floats:
-            model = CandidateModel(clone(classifier).set_params(**settings), self.random_state)
-            scores, probabilities = model.fit(fold.X, fold.y).class_scores(fold.held)
-            if scores is None:
-                return np.eye(codes.max() + 1)[model.predict(fold.held)]
-            return np.log(scores + 0.01) if probabilities else scores
+    def _set_for(self, input: Input, settings: dict[str, Any]) -> Any:
+        whitened = {} if input.ridge is None else self.space.whitened
+        return self._configured().set_params(**{**whitened, **settings})
 
-        ridges = RIDGES
-        if given:
-            inputs = [View("", fit_chain(steps, X, y, self.axis)[1], codes, folds)]
-            ridges = (UNWHITENED,)
-        else:
-            inputs = [*views(X, codes, self.axis, folds)]
-        truth = np.concatenate([codes[held] for held in folds])
-        best = search(self.space, inputs, ridges, truth, classifier.get_params(), scores_of)
-        if not given:
-            ridge = np.format_float_positional(best.ridge, trim="-")
-            self.chosen_["preprocess"] = f"{best.view.chain},whiten:{ridge}".lstrip(",")
-            steps = parse_chain(self.chosen_["preprocess"])
-        self.chosen_ |= best.settings
-        return [classifier.set_params(**best.settings), *steps]
+    def _scores(self, input: Input, fold: InnerFold, settings: dict[str, Any]) -> Floats:
+        classifier = self._set_for(input, {**settings, **self.space.short})
+        model = CandidateModel(classifier, self.random_state).fit(fold.X, fold.y)
+        scores, probabilities = model.class_scores(fold.held)
+        if scores is None:
+            return np.eye(fold.y.max() + 1)[model.predict(fold.held)]
+        return np.log(scores + 0.01) if probabilities else scores
 
 
 def tuned(name: str | Entry, /, **settings: Any) -> Tuned:

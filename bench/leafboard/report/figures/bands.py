@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from leafboard.core.record import Arrays
 from leafboard.core.run import Profile
+from leafboard.core.trial import given_chain
 from leafboard.execute.kinds.measurements import WINDOWS
 from leafboard.report.figures.canvas import Canvas, Chart, titled
 from leafboard.report.figures.marks import name_columns
@@ -71,7 +72,7 @@ def attention(card: Scorecard) -> Chart | None:
     panels = canvas.grid(len(names), 1, (_WIDTH, 2 if len(names) == 1 else 1.2), (0, 0.75))
     titled(panels, names, _WIDTH)
     for ax, name in zip(panels, names, strict=True):
-        profile = card.truth.spectra.get(card.standings.ok[name].row["preprocess"])
+        profile = card.truth.spectra.get(given_chain(card.standings.ok[name].row["preprocess"]))
         weights, colour = gates[name], card.looks.colour(name)
         if profile is not None and len(profile.axis) != weights.shape[1]:
             profile = None

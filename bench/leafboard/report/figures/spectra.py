@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from leafboard.core.run import Profile
+from leafboard.core.trial import given_chain
 from leafboard.plan.manifest import MOST_OF_A_CLASS
 from leafboard.report.figures.canvas import Canvas, Chart, balanced, titled
 from leafboard.report.figures.marks import key
@@ -25,7 +26,9 @@ def spectra(card: Scorecard) -> Chart | None:
     if not profiles:
         return None
     sets = np.array_split(np.arange(len(classes)), math.ceil(len(classes) / len(CLASS_COLOURS)))
-    by_rank = dict.fromkeys(["", *(outcome.row["preprocess"] for outcome in card.ranked)])
+    by_rank = dict.fromkeys(
+        ["", *(given_chain(outcome.row["preprocess"]) for outcome in card.ranked)]
+    )
     chains = [chain for chain in by_rank if chain in profiles]
     kept = chains[: min(_MOST_CHAINS + 1, max(2, _MOST_PANELS // len(sets)))]
     columns = 1 if len(kept) * len(sets) <= 3 else balanced(len(kept), 2)

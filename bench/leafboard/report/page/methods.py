@@ -6,7 +6,7 @@ from typing import Any
 from leafboard.audit.precautions import RUNS
 from leafboard.core.metrics import METRIC_NAMES
 from leafboard.core.options import AUTO
-from leafboard.core.trial import is_tuned
+from leafboard.core.trial import given_chain, is_tuned
 from leafboard.report.figures.scorecard import Scorecard
 from leafboard.report.findings import open_leaks
 from leafboard.report.summary import describe_dataset, describe_protocol
@@ -68,13 +68,18 @@ def _training(rows: list[dict[str, Any]]) -> Iterator[str]:
         return list(dict.fromkeys(row.get(key) for row in rows))
 
     if tuned := [row["model"] for row in rows if is_tuned(row)]:
-        whose = listed(list(dict.fromkeys(tuned)), 40)
         yield (
-            f"For {whose}, the settings that were left open, and the input unless one was given, "
-            "were chosen within each training fold by the Brier score on four inner folds of whole "
-            "groups. The inputs were transformations of the values, whitened within classes."
+            f"Within each training fold, {listed(list(dict.fromkeys(tuned)), 40)} had any settings "
+            "that were left open chosen by the Brier score on four inner folds of whole groups."
         )
-    if any(chains := [chain for chain in used("preprocess") if chain != AUTO]):
+    if any(chain != given_chain(chain) for chain in used("preprocess")):
+        yield (
+            "Inputs were chosen on those inner folds too, from a shortlist that a discriminant "
+            "analysis made: the values or, for spectra, their logarithm or a Savitzky-Golay "
+            "derivative, whitened within classes at one of seven strengths, with or without vector "
+            "normalisation."
+        )
+    if any(chains := [given_chain(chain) for chain in used("preprocess") if chain != AUTO]):
         named = [chain.replace(",", " + ") or "none" for chain in chains]
         yield f"The preprocessing was {' or '.join(named)}."
     if any(backbones := used("backbone")):

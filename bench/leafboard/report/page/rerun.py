@@ -21,7 +21,7 @@ def command(manifest: dict[str, Any]) -> str | None:
     given = [*study["data"], *study["models"], study["label"], study["group"], study["split"]]
     in_memory = any(isinstance(part, dict) for part in given) or not all(r["source"] for r in rows)
     in_memory |= None in study["train_size"] and len(study["train_size"]) > 1
-    if in_memory or len(study.get("tune", ())) > 1:
+    if in_memory or len(study["tune"]) > 1:
         return None
     flags = [_flag(name.replace("_", "-"), value) for name, value in _flags(study, rows)]
     lines = [f"leafboard run {shlex.join(study['data'])}"]
