@@ -28,5 +28,9 @@ from .core.wording import (
 )
 from .loading import load as load
 from .readers.cubes.strips import Strips as Strips
-from .readers.photographs.photo import Photo as Photo
+from .readers.label_file import (
+    label_file as label_file,
+    with_label_file_moved as with_label_file_moved,
+)
+from .readers.photographs.photo import Photo as Photo, white_level as white_level
 from .unlabelled import NewRows as NewRows, open_unlabelled as open_unlabelled

@@ -18,8 +18,10 @@ from leafboard_datasets.core.errors import DataError
 from leafboard_datasets.core.options import Reading, ReadingOptions
 from leafboard_datasets.core.table import Table
 from leafboard_datasets.core.wording import listed, quoted, suggestion
-from leafboard_datasets.readers.by_ending import read_path
+from leafboard_datasets.readers.by_ending import read_facts, read_path
 from leafboard_datasets.readers.in_memory import from_array, from_frame
+from leafboard_datasets.readers.label_file import joined, label_file
+from leafboard_datasets.readers.long import widened
 
 
 @with_options
@@ -52,6 +54,11 @@ def load(
         dataset = _as_loaded(source, how, labelled)
     else:
         table = read_table(source, how)
+        if (named := label_file(how.label)) and not table.named(str(how.label)):
+            table, label = joined(table, _read_labels(named[0]), named[1])
+            how = how.but(label=label)
+        # In a long table, `bands` has chosen the column of values.
+        how = how.but(bands=None) if how.layout == "long" else how
         bare = not isinstance(source, str | os.PathLike | pd.DataFrame)
         if bare and how.label is None and labelled:
             raise DataError("X comes without labels. Pass one for each row.")
@@ -61,12 +68,25 @@ def load(
 
 def read_table(source: Any, how: Reading) -> Table:
     """The table of any source but a Dataset."""
+    table = widened(_as_it_lies(source, how), how)
+    if how.layout == "columns" and not table.transposed:
+        raise DataError(f"--layout columns is for text and workbooks, and {table.source} is none.")
+    return table
+
+
+def _read_labels(file: str) -> Table:
+    if not Path(file).expanduser().is_file():
+        raise DataError(f"There is no file {file}, which --label names.")
+    return read_facts(Path(file).expanduser())
+
+
+def _as_it_lies(source: Any, how: Reading) -> Table:
     if not isinstance(source, str | os.PathLike):
         how.refuse_unused(f"the {type(source).__name__}")
         return from_frame(source) if isinstance(source, pd.DataFrame) else from_array(source)
     if isinstance(source, str) and source in BUILT_IN:
         how.refuse_unused(source)
-        return read_built_in(source)
+        return replace(read_built_in(source), unit="nm", keeps_overlap=True)
     try:
         return read_path(_existing(source), how)
     except OSError as error:

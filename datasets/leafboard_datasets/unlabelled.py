@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from leafboard_datasets.columns.features import Features, choose_features, find_column
 from leafboard_datasets.columns.gaps import check_readable
 from leafboard_datasets.core.arrays import Floats
-from leafboard_datasets.core.bands import band_columns, families, is_numbered
+from leafboard_datasets.core.bands import band_columns, families, is_numbered, unit_in
 from leafboard_datasets.core.dataset import Dataset
 from leafboard_datasets.core.errors import DataError
 from leafboard_datasets.core.options import Reading
@@ -43,6 +43,12 @@ class NewRows:
         if not (self._bands or families(self._table.headers)):
             return np.empty(0)
         return self.spectra()[1][np.argsort(self._features.columns)]
+
+    @property
+    def unit(self) -> str | None:
+        """That of the axis of `spectra`, if the table gives it."""
+        found = families(self._table.headers)
+        return self._table.unit or (unit_in(self._table.headers[min(found[0])]) if found else None)
 
     def spectra(self) -> tuple[Floats, Floats]:
         """The values (rows, bands), with NaN where a cell is empty; and their ascending axis."""
@@ -121,7 +127,8 @@ def open_unlabelled(source: Any, roles: Mapping[str, str], **options: Any) -> Ne
         masked = isinstance(source, np.ma.MaskedArray)
         cube = Cube(Path("X"), np.ma.filled(source.astype(float), np.nan) if masked else source)
     if cube is None:
-        return NewRows(read_table(source, how), how)
+        table = read_table(source, how)
+        return NewRows(table, how.but(bands=None) if how.layout == "long" else how)
     strips = Strips(cube, how)
     if how.bands is not None:
         # The bands that "FIRST:LAST" picks in training, where the cube is a table.
@@ -142,4 +149,4 @@ def _from_dataset(dataset: Dataset) -> Table:
         table = from_frame(pd.concat([facts, values], axis=1), dataset.name)
     else:
         table = from_spectra(dataset.name, facts, dataset.X, dataset.axis)
-    return replace(table, positions=dataset.samples)
+    return replace(table, positions=dataset.samples, unit=dataset.unit)

@@ -183,3 +183,11 @@ def test_a_row_whose_gap_hides_its_class_gets_none():
     assert table["predicted"][:10].isna().all()
     assert table["note"][0] == "its class depends on its empty cells"
     assert table["predicted"][10:].equals(whole[10:])
+
+
+def test_an_axis_in_another_unit_is_refused():
+    frame = simulated.table().drop(columns="group")
+    named = [frame.rename(columns=lambda n, u=u: n + u * n.isdigit()) for u in (" nm", " cm-1")]
+    model = fit(named[0], model="lda", tune=False, progress=False)
+    with pytest.raises(ValueError, match="is in 1/cm, and the model's is in nm"):
+        model.predict(named[1])

@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from scipy.io import savemat
 from spectral.io import envi
@@ -226,3 +229,30 @@ def test_squares_that_tile_a_field_are_one_group():
     np.save("field.npy", rng.normal(size=(9, 12))[field] + rng.normal(0, 0.3, (90, 90, 12)))
     np.save("squares.npy", np.where(picked, 1 + field % 2, 0))
     assert same_division(load("field.npy", mask="squares.npy").groups, field[picked])
+
+
+def test_one_reflectance_stored_three_ways_reads_alike():
+    save_envi("scaled.hdr", CUBE, {"reflectance scale factor": 4096})
+    save_envi(
+        "gains.hdr",
+        CUBE - 64,
+        {"data gain values": [2**-12] * 5, "data offset values": [2**-6] * 5},
+    )
+    for name in ("scaled.hdr", "gains.hdr"):
+        np.testing.assert_array_equal(load(name, labelled=False).X, CUBE.reshape(-1, 5) / 4096)
+
+
+@pytest.mark.parametrize("name", ["a.dat", "a.hyspex", "a"])
+def test_envi_data_with_any_ending_padding_and_a_careless_header(name):
+    extra = "description = {at 21°}\nbbl = {1, 1, 1, 1, 1,}\n".encode("cp1252")
+    Path("a.hdr").write_bytes(Path("leaf.hdr").read_bytes() + extra)
+    Path(name).write_bytes(Path("leaf.img").read_bytes() + bytes(7))
+    np.testing.assert_array_equal(load(name, labelled=False).X, CUBE.reshape(-1, 5))
+
+
+@pytest.mark.parametrize(
+    ("order", "planes"), [((0, 1, 2), "contig"), ((2, 0, 1), "separate"), ((2, 0, 1), None)]
+)
+def test_a_tiff_of_many_bands_is_a_cube(order, planes):
+    tifffile.imwrite("a.tif", CUBE.transpose(order), photometric="minisblack", planarconfig=planes)
+    np.testing.assert_array_equal(load("a.tif", mask="labels.npy").X, CUBE[MASK > 0])

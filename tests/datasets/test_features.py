@@ -96,8 +96,20 @@ def test_a_band_twice_is_refused(spectra, save, refusal):
     assert 'band "400" twice' in refusal(save(spectra.rename(columns={"410": "400"})))
 
 
-def test_a_long_table_is_not_read_as_two_features(spectra, refusal):
-    assert "Pivot" in refusal(spectra.melt("label", var_name="Wavelength (nm)"))
+@pytest.mark.parametrize("step", [1, 10])
+def test_bands_from_1980_to_2050_after_a_gap_are_no_years(step):
+    axis = [*range(1700, 1791, step), *range(1980, 2051, step)]
+    frame = pd.DataFrame(np.random.default_rng(0).random((4, len(axis))), columns=axis)
+    assert load(frame, labelled=False).axis.tolist() == axis
+
+
+def test_overlapping_detectors_are_not_interleaved_unless_the_bands_are_named():
+    axis = [*range(900, 1015, 6), *range(975, 1070, 10)]
+    frame = pd.DataFrame(np.tile([0.4] * 20 + [0.6] * 10, (3, 1)), columns=axis)
+    dataset = load(frame, labelled=False)
+    assert dataset.X[0].tolist() == [0.4] * 20 + [0.6] * 6
+    assert "steps back after 1014" in dataset.notes[1]
+    assert len(load(frame, labelled=False, bands="900:1065").axis) == 30
 
 
 def test_sorted_features_are_not_an_axis_down_the_page(save):

@@ -73,6 +73,7 @@ FILES = {
     "a.spc": spc,
     "integers.spc": spc_of_integers,
     "a.1": opus,
+    "ratio.sed": lambda: sed(title="Tgt./Ref. %"),
 }
 
 
@@ -103,6 +104,74 @@ def test_a_damaged_file_is_named(name, save, refusal, capsys):
     for damaged in (whole[: len(whole) * 7 // 8], b"", np.random.default_rng(0).bytes(2000)):
         assert f"{name} is cut short, corrupt" in refusal(save(damaged, name), labelled=False)
     assert not capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.000", asd), ("a.0000", opus), ("a.txt", jcamp)])
+def test_a_format_is_known_by_its_content(name, content, save):
+    np.testing.assert_allclose(load(save(content(), name), labelled=False).X, [SPECTRUM])
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "words"),
+    [
+        ("a.spa", b"Spectral Data File", "Thermo OMNIC"),
+        ("a.sp", b"PEPE2D", "PerkinElmer"),
+        ("a.wdf", b"WDF1", "Renishaw"),
+        ("a.spc", b"\0M", "old (0x4D) layout"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named_with_an_export(name, start, words, save, refusal):
+    message = refusal(save(start.ljust(600, b"\0"), name))
+    assert (words in message, "Export it" in message, "corrupt" in message) == (True, True, False)
+
+
+def test_counts_do_not_depend_on_the_exposure(save):
+    def counts(time, gains):
+        file = bytearray(asd(white=False))
+        struct.pack_into("<I", file, 390, time)
+        struct.pack_into("<2H4x2f", file, 436, *gains, 420, 450)
+        exposure = np.repeat([time, 2048 / gains[0], 2048 / gains[1]], [3, 3, 2])
+        file[484:548] = (SPECTRUM * exposure).tobytes()
+        return load(save(bytes(file), "a.asd"), labelled=False).X[0]
+
+    np.testing.assert_allclose([counts(17, (16, 32)), counts(68, (500, 9))], [SPECTRUM] * 2)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "1 100 110 120 120\n5 120 -5 1.5E+1",
+        "1+100+110+120+120+120-5+15",
+        "1A00A10A20U\n6eA5",
+        "1A00J0T%T\n5A20j25K0\n7A5",
+        "1A00J0J0A20T $$ a remark\n6eK0",
+    ],
+)
+def test_every_jcamp_compression_gives_the_same_values(table, save):
+    facts = "##TITLE=a\n##FIRSTX=1\n##LASTX=7\n##NPOINTS=7\n##YFACTOR= 2 $$ scale\n"
+    file = save(f"{facts}##XYDATA=(X++(Y..Y))\n{table}\n##END=\n\x1a", "a.dx")
+    assert load(file, labelled=False).X.tolist() == [[200, 220, 240, 240, 240, -10, 30]]
+
+
+@pytest.mark.parametrize("line", ["{}.5, {}.25", "{},5, {},25", "{}.5,{}.25;"])
+def test_jcamp_points_with_either_mark_and_without_the_dark_and_reference(line, save):
+    def block(title, level):
+        points = "\n".join(line.format(400 + i, level) for i in range(3))
+        return f"##TITLE= {title} SPECTRUM\n##NPOINTS=3\n##XYPOINTS=(XY..XY)\n{points}\n##END=\n"
+
+    blocks = block("PROCESSED", 6) + block("DARK", 1) + block("REFERENCE", 9)
+    dataset = load(save(f"##TITLE=a\n##DATA TYPE=LINK\n{blocks}##END=", "a.jdx"), labelled=False)
+    assert (dataset.X.tolist(), dataset.axis[0]) == ([[6.25] * 3], 400.5)
+
+
+def test_a_file_that_is_cut_between_lines_is_named(tree, refusal):
+    files = {"a/1.sig": sig(), "a/2.sig": sig(SPECTRUM[:5], AXIS[:5]), "b/1.sig": sig()}
+    assert "a/2.sig has only 5 of the 8 bands" in refusal(tree("", files))
+
+
+def test_a_folder_gives_its_name_and_unit_and_may_wrap_the_classes(tree):
+    dataset = load(tree("leaves/dry/1.sed leaves/wet/1.sed"))
+    assert (dataset.name, dataset.unit, [*dataset.classes]) == ("scans", "nm", ["dry", "wet"])
 
 
 def test_a_text_file_cut_inside_its_last_number(save, refusal):
@@ -208,8 +277,8 @@ def test_a_table_that_names_the_files_it_came_from_is_no_manifest(text, save):
 
 def test_refusals_give_the_way_out(tree, save, refusal, monkeypatch):
     assert "a folder for each class" in refusal(root := tree("1.sed 2.sed"))
-    monkeypatch.setitem(sys.modules, "jcamp", None)
-    assert 'pip install ".[instruments]"' in refusal(save(jcamp(), "a.dx"))
+    monkeypatch.setitem(sys.modules, "spc_io", None)
+    assert 'pip install ".[instruments]"' in refusal(save(b"\0K", "a.spc"))
     monkeypatch.setattr(formats, "MAX_BYTES", 10)
     assert "1.sed is larger than the limit" in refusal(root)
     monkeypatch.setattr(folder, "MAX_FILES", 1)

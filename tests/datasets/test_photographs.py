@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 import simulated
@@ -145,3 +146,37 @@ def test_the_fingerprint_follows_the_content(folder):
     assert load(folder).fingerprint != before.fingerprint
     with pytest.raises(DataError, match="has changed since it was loaded"):
         np.asarray(before.photos[2])
+
+
+def test_deep_photographs_share_one_white(tmp_path):
+    for name, peak in {"a": 4000, "b": 4200}.items():
+        tifffile.imwrite(tmp_path / f"{name}.tif", np.full((8, 8), peak, np.uint16))
+    dim, bright = load(tmp_path, labelled=False).photos
+    assert [np.asarray(photo).max() for photo in (dim, bright)] == [16, 16]
+    assert dim.identity != dim.with_white(4095).identity
+
+
+@pytest.mark.parametrize(
+    ("values", "options"),
+    [
+        (RAMP.astype(np.uint16) * 16, {"photometric": "rgb", "compression": "lzw"}),
+        (np.dstack([RAMP, RAMP[..., 0] // 2 + 9]), {"photometric": "rgb"}),
+        (np.moveaxis(RAMP, 2, 0), {"photometric": "minisblack", "planarconfig": "separate"}),
+    ],
+    ids=["12 bits", "near infrared", "planes"],
+)
+def test_a_scientific_tiff_gives_its_colours(values, options, tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", values, **options)
+    [photo] = load(tmp_path, labelled=False).photos
+    assert np.abs(np.asarray(photo).astype(int) - RAMP).max() <= 1
+
+
+@pytest.mark.parametrize("ending", [".png", ""])
+def test_a_competitions_list_has_bare_names_and_a_column_for_each_class(ending, tmp_path):
+    (tmp_path / "images").mkdir()
+    for number in range(3):
+        Image.fromarray(RAMP + number).save(tmp_path / f"images/t{number}.png")
+    (tmp_path / "a.csv").write_text(
+        f"image_id,dry,wet\nt0{ending},1,0\nt1{ending},0,1\nt2{ending},1,1\n"
+    )
+    assert load(tmp_path / "a.csv").labels.tolist() == ["dry", "wet", "dry + wet"]

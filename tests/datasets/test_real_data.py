@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -103,3 +105,37 @@ def test_the_whole_indian_pines_scene(shared):
     dataset = load(shared / "cubes" / "indian_pines.mat")
     assert (*dataset.X.shape, len(dataset.classes)) == (10249, 200, 16)
     assert len(set(dataset.groups[dataset.labels == "9"])) == 1
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "expected", "first"),
+    [
+        ("viewspec", {}, (5, 2151, 350, 2500), 0.983794),
+        ("library_berlin.hdr", {}, (75, 177, 460, 2409), 589.956),
+        ("OceanView.txt", {}, (1, 2389, 188, 2116), 18.995),
+        ("OOusb4000.txt", {}, (1, 3648, 179, 888), 0),
+        ("RS-1.dpt", {}, (1, 3439, 800, 2500), 1.11622),
+        ("OceanOptics_comma.jdx", {}, (1, 3648, 176, 894), 32822.795),
+        ("psi-spectrapen-SP.csv", {}, (6, 256, 327, 793), 3.733005),
+        ("eigenvector_corn.mat", {"sheet": "m5spec"}, (80, 700, 1100, 2498), 0.0444948),
+        ("3L9257.000", {}, (1, 2151, 350, 2500), 0.026823),
+        ("NIR_majones.mat", {}, (162, 351, 1, 351), 0.246031),
+        ("Beef_TRAIN.arff", {}, (30, 470, 1, 470), -0.362922),
+        ("Beef_TRAIN.ts", {}, (30, 470, 1, 470), -0.362922),
+    ],
+)
+def test_other_instruments_and_tools(file, options, expected, first, shared):
+    dataset = load(shared / "more-files" / file, labelled=False, **options)
+    assert (*dataset.X.shape, *dataset.axis[[0, -1]].round()) == expected
+    assert dataset.X[0, 0] == pytest.approx(first, rel=1e-4)
+
+
+def test_the_jcamp_test_set_agrees_with_its_headers(shared):
+    paths = sorted((shared / "more-files" / "jcamp").iterdir())
+    assert paths
+    for path in paths:
+        facts = dict(re.findall(r"##(\w+)=\s*([-+.\deE]+)", path.read_text("latin-1")))
+        [values] = load(path, labelled=False).X
+        first = values[0 if float(facts["FIRSTX"]) < float(facts["LASTX"]) else -1]
+        assert len(values) == int(facts["NPOINTS"])
+        assert first == pytest.approx(float(facts["FIRSTY"]), rel=0.01)

@@ -9,7 +9,7 @@ from leafboard.core.errors import StudyError
 from leafboard.core.options import FOLDED, PATHS
 from leafboard.core.study import Options, Study, comma_list
 from leafboard_classifiers import with_file_moved
-from leafboard_datasets import BUILT_IN, suggestion
+from leafboard_datasets import BUILT_IN, suggestion, with_label_file_moved
 
 BUILT_IN_STUDIES = {
     path.stem: path for path in sorted((Path(__file__).parents[1] / "studies").glob("*.toml"))
@@ -84,6 +84,8 @@ def _anchored(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
     if "data" in stored:
         sources = stored["data"] if isinstance(stored["data"], list) else [stored["data"]]
         changes["data"] = [source if source in BUILT_IN else anchor(source) for source in sources]
+    if "label" in stored:
+        changes["label"] = with_label_file_moved(stored["label"], anchor)
     if "models" in stored:
         changes["models"] = [with_file_moved(name, anchor) for name in comma_list(stored["models"])]
     changes |= {name: anchor(stored[name]) for name in ("out", *PATHS) if name in stored}

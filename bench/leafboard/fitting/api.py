@@ -29,7 +29,7 @@ from leafboard.plan.candidates import candidates
 from leafboard.plan.planning import samples_of
 from leafboard.plan.refusals import refuse_unfit_chains, skip_reason
 from leafboard.predict.model import Model
-from leafboard_datasets import Dataset, File, Ints, counted, listed, with_options
+from leafboard_datasets import Dataset, File, Ints, counted, listed, white_level, with_options
 
 
 @with_options
@@ -187,6 +187,8 @@ def _about(study: Study, candidate: Candidate, dataset: Dataset) -> dict[str, An
         "roles": {role: column for role, column in roles.items() if isinstance(column, str)},
         "patch": study.patch,
         "calibrated": study.white is not None,
+        "axis_unit": dataset.unit,
+        "white_level": None if dataset.photos is None else white_level(dataset.photos),
     }
 
 

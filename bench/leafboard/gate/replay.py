@@ -43,7 +43,8 @@ def datasets_of(baseline: Baseline, may_change: bool = False) -> list[SplitDatas
         if not same and not may_change:
             raise DataChanged(
                 f"The data has changed: {held.source} is not what the accuracy was measured on, so "
-                "nothing was checked.\nRestore it, or hold new scores with --accept."
+                "nothing was checked.\nRestore it, or hold new scores with --accept. If the "
+                "files are the same, this release reads them differently: see the changelog."
             )
         folds = (
             _read_folds(held.folds, dataset.groups, len(dataset.X)) if same and held.folds else None

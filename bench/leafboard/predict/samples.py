@@ -19,6 +19,7 @@ from leafboard.store.cache import maps_root
 from leafboard_classifiers import Backbone, ModelError
 from leafboard_datasets import MAX_CELLS, DataError, File, NewRows, Strips
 
+_UNITS = {"nm", "micrometers", "1/cm"}
 _GLIMPSE = 500
 
 
@@ -33,6 +34,7 @@ def predict_rows(
         matches = [Match(np.arange(values.shape[1]))]
     else:
         values, axis = rows.spectra()
+        _check_unit(trained, rows.source, rows.unit)
         matches = band_matches(rows.source, axis, trained.inputs)
     rows.check_readable(values, matches[0].columns)
     glimpse = values[:: len(values) // _GLIMPSE + 1]
@@ -43,6 +45,19 @@ def predict_rows(
     return tally.table(rows.facts(tally.columns)), [*rows.notes, *match.notes]
 
 
+def _check_unit(trained: Trained, source: str, unit: str | None) -> None:
+    """Wavelengths and wavenumbers can span the same numbers."""
+    if (
+        unit
+        and (known := trained.about.get("axis_unit"))
+        and {unit, known} <= _UNITS
+        and unit != known
+    ):
+        raise DataError(
+            f"The axis of {source} is in {unit}, and the model's is in {known}. Convert it."
+        )
+
+
 def predict_photos(
     trained: Trained, rows: NewRows, weights: File, progress: bool
 ) -> tuple[pd.DataFrame, list[str]]:
@@ -50,9 +65,11 @@ def predict_photos(
     if rows.photos is None:
         raise DataError(f"The model takes photographs, and {rows.source} holds none.")
     kind, tally = kind_of(_backbone(trained, weights)), Tally(trained, len(rows.photos))
+    white = trained.about.get("white_level")
+    photos = np.fromiter((photo.with_white(white) for photo in rows.photos), object)
     # New photographs are seldom seen twice, and their maps would only fill the cache.
     with maps_root(cache=False) as root:
-        X = kind.inputs(rows.photos, trained.inputs.kind, Options.of(progress=progress), root)
+        X = kind.inputs(photos, trained.inputs.kind, Options.of(progress=progress), root)
         tally.add(np.arange(len(X)), X, trained.domain.distance(kind.vectors(trained.estimator, X)))
     return tally.table(rows.facts(tally.columns)), rows.notes
 

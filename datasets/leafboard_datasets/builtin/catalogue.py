@@ -10,6 +10,7 @@ import pandas as pd
 from leafboard_datasets.builtin.tomato_sim import simulate
 from leafboard_datasets.core.cache import cache_folder
 from leafboard_datasets.core.errors import DataError
+from leafboard_datasets.core.options import Reading
 from leafboard_datasets.core.table import Table
 from leafboard_datasets.readers.in_memory import from_frame
 from leafboard_datasets.readers.text.delimited import read_delimited
@@ -84,5 +85,5 @@ def read_download(name: str) -> Table:
         raise DataError(
             f"Cannot download {name} ({cause}). Try again, or save {download.url} as {path}."
         ) from error
-    table = read_delimited(path, download.label)
+    table = read_delimited(path, Reading.of({"label": download.label}))
     return replace(table, source=name, label=table.named(download.label)[0])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from leafboard_datasets.columns.features import Features, choose_features
+from leafboard_datasets.columns.features import Features, choose_features, without_overlap
 from leafboard_datasets.columns.gaps import left_out, read_values
 from leafboard_datasets.columns.identifiers import without_identifiers
 from leafboard_datasets.columns.labels import choose_label, lookalikes
@@ -15,6 +15,7 @@ from leafboard_datasets.columns.selection import as_names
 from leafboard_datasets.columns.splits import choose_split
 from leafboard_datasets.columns.units.groups import Evidence, Groups, group_by_name, named_group
 from leafboard_datasets.core.arrays import Mask
+from leafboard_datasets.core.bands import is_numbered
 from leafboard_datasets.core.dataset import Dataset, Grouping, naturally_sorted
 from leafboard_datasets.core.errors import DataError
 from leafboard_datasets.core.options import Reading
@@ -39,6 +40,8 @@ def assemble(table: Table, how: Reading, labelled: bool) -> Dataset:
         group = group_by_name(table, labels, _columns(labels, parts))
     bands, feature_notes = how.bands or table.bands, list[str]()
     features = choose_features(table, bands, _columns(labels, parts, group))
+    if not (how.bands or table.keeps_overlap):
+        features, feature_notes = without_overlap(features)
     if how.safeguards and features.columns and features.axis is None and not bands:
         features, feature_notes = without_identifiers(table, features, labels)
     rows = _read(table, features, [labels, group, parts])
@@ -75,6 +78,7 @@ def assemble(table: Table, how: Reading, labelled: bool) -> Dataset:
         grouping=groups.grouping.of_rows(kept),
         places=places,
         place_word=place_word,
+        unit=features.unit(table),
     )
 
 
@@ -87,6 +91,11 @@ def _read(table: Table, features: Features, roles: list[Role | None]) -> _Rows:
     if table.photos is not None:
         return _Rows(np.empty((kept.sum(), 0)), features, kept, notes)
     X, features, kept, value_notes = read_values(table, features, kept)
+    if features.axis is not None and not is_numbered(features.axis):
+        for row in np.flatnonzero(X[:, 0] == features.axis[0]):
+            if (X[row] == features.axis).all():
+                place = table.row_name(int(np.flatnonzero(kept)[row]))
+                raise DataError(f"{table.source}, {place} repeats the bands' positions. Delete it.")
     return _Rows(X, features, kept, notes + value_notes)
 
 

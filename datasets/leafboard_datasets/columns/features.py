@@ -1,17 +1,17 @@
 """Choose the columns that become features, and find the others by name."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from leafboard_datasets.core.bands import Family, families, parse_band
+from leafboard_datasets.core.bands import Family, families, onward, parse_band, unit_in
 from leafboard_datasets.core.errors import DataError
 from leafboard_datasets.core.headers import measurements
 from leafboard_datasets.core.table import Table
-from leafboard_datasets.core.wording import counted, key, listed, quoted, suggestion
+from leafboard_datasets.core.wording import counted, listed, quoted, suggestion
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,10 @@ class Features:
         if self.axis is None:
             return f"{counted(len(names), 'feature')} with no axis ({listed(names)})"
         return f"{counted(len(names), 'band')} from {quoted(names[0])} to {quoted(names[-1])}"
+
+    def unit(self, table: Table) -> str | None:
+        """That of the axis, if the table gives it."""
+        return None if self.axis is None else table.unit or unit_in(table.headers[self.columns[0]])
 
 
 def find_column(table: Table, name: str, flag: str) -> int:
@@ -64,7 +68,6 @@ def choose_features(table: Table, bands: str | None, taken: Collection[int]) -> 
         features = _along_axis(table, found[0])
     else:
         features = Features(measurements(table, taken))
-        _check_not_long(table, features)
     if not features.columns:
         raise DataError(
             f"{table.source} has no bands or other measurements among its columns: "
@@ -94,13 +97,26 @@ def _check_one_family(table: Table, found: list[Family]) -> None:
         )
 
 
-def _check_not_long(table: Table, features: Features) -> None:
-    for j in features.columns:
-        if re.fullmatch(r"(wavelengths?|wavenumbers?|wvl|wl|band)(nm|cm1)?", key(table.headers[j])):
-            raise DataError(
-                f"{table.source}: {table.column_name(j)} suggests one row for each band, not for "
-                "each sample. Pivot the table, or name the features with --bands FIRST:LAST."
-            )
+def without_overlap(features: Features) -> tuple[Features, list[str]]:
+    """The bands of the lower detector where two overlap, which sorting would interleave."""
+    if features.axis is None:
+        return features, []
+    order = np.argsort(features.columns)
+    axis = features.axis[order]
+    steps = np.sign(np.diff(axis)) * np.sign(axis[-1] - axis[0])
+    kept, back = onward(axis), np.flatnonzero(steps < 0)
+    # Columns that are merely out of order step back often, or to where no band has been.
+    runs = np.split(axis, back + 1)
+    if not 0 < len(back) <= 3 or min(map(len, runs)) < 5 or kept.mean() < 0.7:
+        return features, []
+    if not all((np.ptp(a) + np.ptp(b) > np.ptp(np.r_[a, b])) for a, b in pairwise(runs)):
+        return features, []
+    rows = np.sort(order[kept])
+    note = (
+        f"The axis steps back after {listed([f'{at:g}' for at in axis[back]])}, where two "
+        f"detectors overlap. Left out {counted(int(np.sum(~kept)), 'band')} of the higher one."
+    )
+    return Features([features.columns[i] for i in rows], features.axis[rows]), [note]
 
 
 def _along_axis(table: Table, family: Family) -> Features:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from leafboard_datasets.core.arrays import Floats
+from leafboard_datasets.core.arrays import Floats, Mask
 
 Family = dict[int, float]
 """Columns whose headers differ only in their number, each with that number."""
@@ -22,6 +23,14 @@ _METADATA = re.compile(
     r"unnamed|id|rep(l|licate|eat|etition)?|year|date|day|week|time|plot|block|site|batch|trial"
     r"|sample|plant|leaf|label|class|group|fold|split|note|comment|level"
 )
+_AXIS_NAME = re.compile(
+    r"(?i)\W*(wave|wvl|lambda|λ|freq|raman|(wl|wn|nm|cm|bands?|channel|shift|x)(\b|_))"
+)
+_UNITS = {
+    "1/cm": r"cm\W{0,2}1|cm⁻¹|1/cm|wave.?number",
+    "nm": r"(?<![a-z])nm(?![a-z])|nanomet",
+    "micrometers": r"(?<![a-z])[µμu]m(?![a-z])|microm|micron",
+}
 
 
 class Band(NamedTuple):
@@ -39,6 +48,36 @@ def parse_band(header: str) -> Band | None:
         return None
     prefix, suffix = (re.sub(r"[\W_]", "", match[part]) for part in ("prefix", "suffix"))
     return Band(prefix, suffix, float(re.sub("[,_]", ".", match["number"])))
+
+
+def unit_in(name: str) -> str | None:
+    """The unit of a band axis that a name mentions, such as "Wavenumber (cm-1)"."""
+    return next((unit for unit, usual in _UNITS.items() if re.search(usual, name.lower())), None)
+
+
+def is_axis_name(name: str) -> bool:
+    """Whether this names a band axis, and not one band."""
+    bare = re.sub(_UNITS["1/cm"], "cm", name.lower())
+    return bool(_AXIS_NAME.match(name) or unit_in(name)) and not parse_band(bare)
+
+
+def is_ordered(positions: ArrayLike) -> bool:
+    """Whether these could be an axis: they rise or fall, but for a detector's step back."""
+    steps = np.sign(np.diff(positions))
+    return bool(len(steps) >= 2 and steps.all() and abs(steps.sum()) >= 0.6 * len(steps))
+
+
+def is_even(positions: ArrayLike) -> bool:
+    """Whether most steps are nearly as long as the last, unlike those of sorted measurements."""
+    steps = np.abs(np.diff(positions))
+    return bool(np.mean(np.abs(np.diff(steps)) <= 0.25 * steps[1:]) >= 0.7)
+
+
+def onward(axis: Floats) -> Mask:
+    """The bands to keep where an axis steps back: of two detectors that overlap, the lower's."""
+    step = 1 if axis[0] < axis[-1] else -1
+    rising = axis[::step]
+    return np.r_[True, rising[1:] > np.maximum.accumulate(rising)[:-1]][::step]
 
 
 def families(headers: Sequence[str]) -> list[Family]:
@@ -74,7 +113,7 @@ def _without_strays(family: Family) -> Family:
 def _continues(run: Family, main: Family, step: float) -> bool:
     """Whether columns cut off from the main run, by the label for one, belong to its axis."""
     own, others = list(run.values()), list(main.values())
-    if all(map(_is_year, own)):
+    if _are_years(own, step):
         others = [others[0] if min(run) < min(main) else others[-1]]
     elif len(own) >= 10:
         return True
@@ -87,15 +126,24 @@ def _trimmed(run: Family) -> Family:
     for _ in range(2):
         strays = list(itertools.takewhile(_may_stray, (run[j] for j in columns)))
         steps = np.abs(np.diff([run[j] for j in columns[max(len(strays) - 1, 0) :]]))
-        least = 0 if all(map(_is_year, strays)) else 100
-        if strays and len(steps) > 2 and steps[0] > max(least, 3 * np.median(steps[1:])):
-            columns = columns[len(strays) :]
+        if strays and len(steps) > 2:
+            step = float(np.median(steps[1:]))
+            least = np.inf if all(map(_is_year, strays)) else 100
+            if steps[0] > max(0 if _are_years(strays, step) else least, 3 * step):
+                columns = columns[len(strays) :]
         columns.reverse()
     return {j: run[j] for j in columns}
 
 
 def _may_stray(position: float) -> bool:
     return _is_year(position) or position in range(10)
+
+
+def _are_years(positions: list[float], step: float) -> bool:
+    """Bands lie from 1980 to 2050 too, but there they are spaced like the rest of their axis."""
+    alike = np.allclose(np.abs(np.diff(positions)), abs(step))
+    are_bands = alike and len(positions) >= (15 if abs(step) == 1 else 2)
+    return all(map(_is_year, positions)) and not are_bands
 
 
 def _is_year(position: float) -> bool:

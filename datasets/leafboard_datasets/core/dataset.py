@@ -59,6 +59,7 @@ class Dataset:
         grouping: How the groups were chosen.
         places: Where the user finds each sample: its row's number, or its file.
         place_word: What goes before that, such as "row".
+        unit: Of the axis, where the source gives it: "nm", "1/cm", "micrometers" or its own word.
     """
 
     name: str
@@ -75,6 +76,7 @@ class Dataset:
     grouping: Grouping = field(default_factory=Grouping)
     places: NDArray[Any] | None = None
     place_word: str = "sample"
+    unit: str | None = None
 
     def place(self, row: int) -> str:
         """Where the user finds a sample, for a message."""
@@ -109,7 +111,7 @@ class Dataset:
         if self.photos is None:
             digest.update(np.ascontiguousarray(self.X, dtype="<f8").data)
         else:
-            digest.update("".join(photo.digest for photo in self.photos).encode())
+            digest.update("".join(photo.identity for photo in self.photos).encode())
         return digest.hexdigest()[:32]
 
     def summary(self) -> dict[str, Any]:
@@ -121,6 +123,7 @@ class Dataset:
             "photographs": self.photos is not None,
             "axis_min": None if self.axis is None else float(self.axis.min()),
             "axis_max": None if self.axis is None else float(self.axis.max()),
+            "axis_unit": self.unit,
             "classes": self.classes,
             "groups": None if self.groups is None else len(np.unique(self.groups)),
             "split": None if self.split is None else naturally_sorted(set(self.split.tolist())),

@@ -43,6 +43,7 @@ def listing_header(head: Sequence[Sequence[str]]) -> int | None:
             continue
         below = [other for other in head[i + 1 :] if any(other)]
         files = [other for other in below if _FILE_NAME.search("".join(other[j : j + 1]))]
+        files = below if _PHOTO_HEADER.fullmatch(row[j]) and len(row) > 1 else files
         # An export's details may start with "File" too, above a table that is far wider.
         narrow = all(sum(map(bool, other)) <= sum(map(bool, row)) + 1 for other in below)
         if narrow and files and files[0] is below[0] and 2 * len(files) >= len(below):

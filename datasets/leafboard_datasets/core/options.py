@@ -18,6 +18,7 @@ _SIDE = (
     lambda side: isinstance(side, Integral) and int(side) > 0,
     "the side of a square in pixels, from 1",
 )
+_LAYOUT = (lambda name: name in ("rows", "columns", "long"), "rows, columns or long")
 _NDVI = (
     lambda least: isinstance(least, Real) and -1 <= float(least) <= 1,
     "an NDVI from -1 to 1, such as 0.4",
@@ -28,7 +29,7 @@ class RoleOptions(TypedDict, total=False):
     """What is known of each sample. From Python, a column may also be one value for each row."""
 
     label: Annotated[Column, Option("COL", stored=Any)]
-    """The column of classes. Default: "label"."""
+    """The column of classes, or a second table: labels.csv or labels.csv:COL. Default: "label"."""
     group: Annotated[Column, Option("COL,COL", stored=Any)]
     """The plant, leaf or field, which no split may cut; or "none". Default: as the data shows."""
     split: Annotated[Column, Option("COL", stored=Any)]
@@ -46,6 +47,8 @@ class FileOptions(TypedDict, total=False):
     """The first and last band columns, as 400:1000."""
     sheet: Annotated[str | None, Option("NAME")]
     """The sheet of a workbook, or the array of a file, that holds the spectra."""
+    layout: Annotated[str | None, Option("rows|columns|long", valid=_LAYOUT)]
+    """A spectrum in each row or column, or one value in each row. Default: as the data shows."""
 
 
 class CubeOptions(TypedDict, total=False):

@@ -6,7 +6,7 @@ import numpy as np
 
 from leafboard_datasets.core.arrays import Floats
 from leafboard_datasets.core.errors import DataError
-from leafboard_datasets.core.wording import counted
+from leafboard_datasets.core.wording import counted, listed
 
 
 def common_axis(
@@ -28,9 +28,13 @@ def common_axis(
             f"{source} has no common range of bands: {titles[earliest]} ends at {high:g} and "
             f"{titles[latest]} starts at {low:g}. Keep the files of one kind of instrument."
         )
+    narrow = [titles[i] for i in dict.fromkeys((latest, earliest))]
+    shrunk = any(np.ptp(other) > 1.05 * np.ptp(axis) for other in axes)
     return axis, [
         f"The axes differ, so resampled {counted(moved, 'file')} linearly to "
         f"{counted(len(axis), 'band')} in the common range, {axis[0]:g} to {axis[-1]:g}."
+        + f" That range is set by {listed(narrow)}."
+        * shrunk
     ]
 
 

@@ -35,6 +35,8 @@ class Table:
         unlabelled: For a source that has no column to label by, how to give it labels.
         metadata: The columns that the source itself marks as not being features.
         photos: Each row's photograph, where those are the samples.
+        unit: Of the band axis, where the source says it otherwise than in the headers.
+        keeps_overlap: Whether the bands of detectors that overlap are all meant to stay.
         notes: What the reader skipped or decided, a sentence each.
     """
 
@@ -55,6 +57,8 @@ class Table:
     metadata: frozenset[int] = frozenset()
     photos: NDArray[np.object_] | None = None
     notes: tuple[str, ...] = ()
+    unit: str | None = None
+    keeps_overlap: bool = False
 
     def text(self, column: int, dtype: type = str) -> NDArray[np.str_]:
         """One column as text, without surrounding spaces."""

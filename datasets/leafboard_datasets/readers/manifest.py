@@ -1,6 +1,10 @@
 """Read the rows of a manifest, and find the files that they name."""
 
+import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +12,12 @@ import pandas as pd
 
 from leafboard_datasets.core.errors import DataError
 from leafboard_datasets.core.table import Table
-from leafboard_datasets.core.wording import quoted, suggestion
+from leafboard_datasets.core.wording import listed, quoted, suggestion
+from leafboard_datasets.readers.in_memory import from_frame
+from leafboard_datasets.readers.instruments.formats import KNOWN
+from leafboard_datasets.readers.photographs.photo import has_photo_suffix
+
+_MOST_SEARCHED = 500_000
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,30 @@ class Manifest:
         found = self.table.named(name)
         paths = self._files(found[0]) if found else [None] * len(self.table.rows)
         return [path or default for path in paths]
+
+    def find(self, cell: str) -> Path:
+        """The file at this path; else the only one of this name, ending aside, in any subfolder."""
+        path = self.folder / Path(cell.replace("\\", "/")).expanduser()
+        if path.is_file() or re.search(r"[\\/]", cell):
+            return path
+        found = self._by_name.get(cell.lower(), [])
+        if len(found) > 1:
+            raise DataError(
+                f"{self.table.source} names {quoted(cell)}, which could be {found[0]} or "
+                f"{found[1]}. Give each file's path from the table's folder."
+            )
+        return found[0] if found else path
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        found = defaultdict(list)
+        below = (p for depth in ("*", "*/*", "*/*/*") for p in self.folder.glob(depth))
+        for path in sorted(islice(below, _MOST_SEARCHED)):
+            if has_photo_suffix(path) or path.suffix.lower() in KNOWN.split(", "):
+                found[path.name.lower()].append(path)
+                found[path.stem.lower()].append(path)
+        # A photograph's notes may have its name.
+        return {n: [*filter(has_photo_suffix, paths)] or paths for n, paths in found.items()}
 
     def facts(self) -> pd.DataFrame:
         """Every column, as text."""
@@ -56,8 +89,7 @@ class Manifest:
         return [self._file(row, cell) if cell else None for row, cell in enumerate(cells)]
 
     def _file(self, row: int, cell: str) -> Path:
-        path = self.folder / Path(cell.replace("\\", "/")).expanduser()
-        if not path.is_file():
+        if not (path := self.find(cell)).is_file():
             beside = [other.name for other in path.parent.glob("*")]
             raise self.error(
                 row,
@@ -65,3 +97,18 @@ class Manifest:
                 "Paths start from the manifest's folder.",
             )
         return path
+
+
+def with_one_hot_label(table: Table, columns: list[int]) -> Table | None:
+    """The table with a label in place of these columns, if each is a class of 0s and 1s."""
+    if len(columns) < 2 or table.named("label"):
+        return None
+    marks = table.numbers(columns, np.ones(len(table.rows), bool))
+    if not np.isin(marks, (0, 1)).all():
+        return None
+    names = np.array([table.headers[j] for j in columns])
+    facts = {name: table.text(j) for j, name in enumerate(table.headers) if j not in columns}
+    facts["label"] = np.array([" + ".join(names[row > 0]) for row in marks])
+    note = f"Took the label from the columns of 0 and 1: {listed(names.tolist())}."
+    wider = from_frame(pd.DataFrame(facts), table.source)
+    return replace(table, headers=wider.headers, blocks=wider.blocks, notes=(*table.notes, note))

@@ -49,7 +49,7 @@ def stored_maps(
 ) -> list[StoredMap]:
     """Each photograph's map, made if it is not yet below `root` or in the cache."""
     folder = maps_folder(backbone.digest(), root)
-    maps = [StoredMap(folder / f"{photo.digest}.leafboard.npy", photo) for photo in photos]
+    maps = [StoredMap(folder / f"{photo.identity}.leafboard.npy", photo) for photo in photos]
     if missing := {stored.path: stored for stored in maps if not stored.made}:
         _make_in_workers(backbone, list(missing.values()), options)
     return maps

@@ -12,7 +12,7 @@ from leafboard.execute.kinds.measurements import WINDOWS
 from leafboard.report.figures.canvas import Canvas, Chart, titled
 from leafboard.report.figures.marks import name_columns
 from leafboard.report.figures.scorecard import Scorecard
-from leafboard.report.figures.spectra import BAND_AXIS, with_gaps
+from leafboard.report.figures.spectra import band_axis, with_gaps
 from leafboard.report.figures.style import INK, MUTED, fitted
 from leafboard.score.outcome import Outcome
 from leafboard_datasets import Floats
@@ -44,7 +44,9 @@ def importance(card: Scorecard) -> Chart | None:
             panels[-1], fitted(features.tolist(), 30, 1), _WIDTH / (len(axis) + 1), first=1
         )
     else:
-        panels[-1].set_xlabel("Feature, in the order of the columns" if raw is None else BAND_AXIS)
+        panels[-1].set_xlabel(
+            "Feature, in the order of the columns" if raw is None else band_axis(card)
+        )
     subject = (
         f"{card.subject(len(ranked), len(explained))}. Points of CCR lost when a window is"
         " swapped for another sample's. The model is not trained again."
@@ -82,7 +84,9 @@ def attention(card: Scorecard) -> Chart | None:
         ax.plot(x, weights.mean(axis=0), color=colour, linewidth=1.1)
         _behind(ax, profile)
         ax.set(
-            xlabel="Band, by number" if profile is None else BAND_AXIS, ylabel="Gate", xmargin=0.01
+            xlabel="Band, by number" if profile is None else band_axis(card),
+            ylabel="Gate",
+            xmargin=0.01,
         )
         placed |= profile is not None
     caption = (

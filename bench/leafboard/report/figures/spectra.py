@@ -16,8 +16,18 @@ from leafboard.report.figures.style import CLASS_COLOURS, fitted, pitch
 from leafboard_classifiers import segments
 from leafboard_datasets import Floats, Ints
 
-BAND_AXIS = "Band position"
 _MOST_CHAINS, _MOST_PANELS = 8, 24
+_BAND_AXES = {
+    "nm": "Wavelength, nm",
+    "micrometers": "Wavelength, µm",
+    "1/cm": "Wavenumber, 1/cm",
+    "Raman shift": "Raman shift, 1/cm",
+}
+
+
+def band_axis(card: Scorecard) -> str:
+    """The title of a band axis, with its unit where the data gave one."""
+    return _BAND_AXES.get(card.truth.facts.get("axis_unit", ""), "Band position")
 
 
 def spectra(card: Scorecard) -> Chart | None:
@@ -41,7 +51,9 @@ def spectra(card: Scorecard) -> Chart | None:
         titled(panels, [f"After {c.replace(',', ', ')}" if c else "As given" for c in kept], width)
         for index, (ax, chain) in enumerate(zip(panels, kept, strict=True)):
             _classes(ax, profiles[chain], codes)
-            ax.set_xlabel(BAND_AXIS * (number == len(sets) - 1 and index + columns >= len(kept)))
+            ax.set_xlabel(
+                band_axis(card) * (number == len(sets) - 1 and index + columns >= len(kept))
+            )
         styles = [{"color": colour, "linewidth": 2} for colour in CLASS_COLOURS[: len(codes)]]
         key(panels[columns - 1], [labels[code] for code in codes], styles)
     drawn, subject = sum(map(len, sets)), f"{card.title}; one standard deviation either side"

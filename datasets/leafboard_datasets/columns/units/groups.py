@@ -100,6 +100,7 @@ class Evidence:
         unit, usual = found.unit, self._table.named("group")
         if unit.column in usual:
             return []
+        spans = not unit.shares_label and found.doubtful and unit.count < len(unit.y)
         example = "" if unit.column is not None else f", such as {quoted(unit.names[0])}"
         chosen = f"The group is {unit.title}{example}, because {found.reason}."
         passed = [u for u in self._units if u.declared and u.column is not None and u is not unit]
@@ -109,6 +110,9 @@ class Evidence:
             chosen
             + f" It holds {listed(inside)}." * bool(inside)
             + f" Groups by {listed(cutting)} would cut through it." * bool(cutting)
+            + " An id that recurs in several classes is one group; if those are different "
+            "specimens, number them apart."
+            * spans
             + " Name another with --group, or turn that off with --group none."
         ]
 

@@ -3,7 +3,7 @@
 import math
 import re
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,17 @@ from numpy.typing import NDArray
 from leafboard_datasets.core.errors import DataError, reading
 from leafboard_datasets.core.limits import check_file, check_size
 from leafboard_datasets.core.wording import key, listed, quoted, suggestion
+from leafboard_datasets.readers.arrays.matlab import read_matlab
 
 SUFFIXES = (".npy", ".npz", ".mat")
 
 Variables = Mapping[str, NDArray[Any]]
 
+_ROLES = {
+    "label": ("y", "labels", "class", "classes", "target"),
+    "group": ("groups",),
+    "split": ("splits",),
+}
 _AXIS = re.compile(r"wave.*|wvl?s?|wls?|wn|nm|lambda|bands?|x?axis(scale)?|(raman)?shift")
 
 
@@ -30,7 +36,7 @@ def read_variables(path: Path) -> Variables:
                 _check_plain(path, "X", _npy_header(file)[1])
             return {"X": np.lib.format.open_memmap(path, mode="r")}
         check_file(path)
-        return _read_matlab(path) if suffix == ".mat" else _read_npz(path)
+        return read_matlab(path) if suffix == ".mat" else _read_npz(path)
 
 
 def main_array(path: Path, variables: Variables, sheet: str | None) -> str:
@@ -48,12 +54,18 @@ def main_array(path: Path, variables: Variables, sheet: str | None) -> str:
             f"{suggestion(sheet, found)} It has {described(variables)}."
         )
     rivals = [name for name in found if 10 * sizes[name] > sizes[found[0]]]
+    rivals = [name for name in rivals if role_called(name) is None] or rivals
     if sheet is None and len(rivals) > 1:
         raise DataError(
             f"{path.name} has several arrays that could be the spectra: "
             f"{described({name: variables[name] for name in rivals})}. Choose one with --sheet."
         )
-    return sheet or found[0]
+    return sheet or rivals[0]
+
+
+def role_called(name: str) -> str | None:
+    """The role of a variable with this name."""
+    return next((role for role, usual in _ROLES.items() if key(name) in (role, *usual)), None)
 
 
 def axis_name(variables: Variables) -> str | None:
@@ -98,35 +110,3 @@ def _check_plain(path: Path, name: str, dtype: np.dtype[Any]) -> None:
             f"{path.name} stores {quoted(name)} as pickled objects, which can run code and are "
             "never loaded. Save it with .astype(str) or .astype(float)."
         )
-
-
-def _read_matlab(path: Path) -> Variables:
-    from pymatreader import read_mat
-
-    check_size(path.name, _matlab_cells(path))
-    return dict(_flattened(read_mat(path), prefix=""))
-
-
-def _matlab_cells(path: Path) -> int:
-    import h5py
-    from scipy.io import whosmat
-
-    if not h5py.is_hdf5(path):
-        return sum(math.prod(shape) for _, shape, _ in whosmat(path))
-    sizes: list[int] = []
-    with h5py.File(path) as file:
-        file.visititems(lambda _, item: sizes.append(getattr(item, "size", 0)))
-    return sum(sizes)
-
-
-def _flattened(struct: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, NDArray[Any]]]:
-    """A struct's fields count as variables. They keep its name unless it is alone in the file."""
-    named = {name: value for name, value in struct.items() if not name.startswith("__")}
-    for name, value in named.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, prefix if len(named) == 1 else f"{prefix}{name}.")
-        elif isinstance(value, list):
-            cells = (cell if np.isscalar(cell) else None for cell in value)
-            yield prefix + name, np.fromiter(cells, dtype=object)
-        else:
-            yield prefix + name, np.asarray(value)

@@ -27,10 +27,7 @@ class Calibrated:
 
     def row(self, i: int | tuple[slice, ...]) -> NDArray[np.float64]:
         """One row of pixels, shape (columns, bands); or a window of rows and columns."""
-        stored = self._cube.values[i]
-        values = np.array(stored, dtype=np.float64)
-        if self._cube.no_data is not None:
-            values[stored == self._cube.no_data] = np.nan
+        values = self._cube.scaled(self._cube.values[i])
         if self._white is None:
             return values
         dark = 0.0 if self._dark is None else self._dark[i].astype(np.float64)
@@ -54,7 +51,8 @@ def _reference(path: Path, flag: str, cube: Cube) -> NDArray[np.float64]:
     One of the cube's size is taken pixel by pixel. One of its width is a line scanner's, and is
     averaged for each column of the sensor. Any other is averaged to one spectrum.
     """
-    values, shape = open_companion(path, flag).values, cube.values.shape
+    reference, shape = open_companion(path, flag), cube.values.shape
+    values = reference.values
     values = values if values.ndim == 3 else np.atleast_1d(values.squeeze())
     if values.shape[-1] != shape[-1]:
         raise DataError(
@@ -64,4 +62,6 @@ def _reference(path: Path, flag: str, cube: Cube) -> NDArray[np.float64]:
     if values.shape != shape:
         kept = 2 if values.shape[-2:] == shape[-2:] else 1
         values = values.mean(axis=tuple(range(values.ndim - kept)), dtype=np.float64)
+    if np.any(reference.gain != 1) or np.any(reference.offset):
+        values = reference.scaled(values)
     return np.broadcast_to(values, shape)

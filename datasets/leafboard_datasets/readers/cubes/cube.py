@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from leafboard_datasets.core.arrays import Floats
 from leafboard_datasets.core.errors import DataError
 from leafboard_datasets.readers.arrays.variables import Variables, axis_name
 
@@ -23,6 +24,9 @@ class Cube:
         no_data: The value that stands for a missing one.
         class_names: For a mask, the name of each value from 0.
         placement: The lines of its ENVI header that place it on the ground, by name.
+        gain: What to multiply a stored value by, perhaps for each band. `offset` is then added.
+        spectra_names: For a spectral library, whose one column is no image, each row's name.
+        unit: Of the axis, if the file gives it.
         notes: What the reader decided, a sentence each.
     """
 
@@ -34,6 +38,19 @@ class Cube:
     class_names: list[str] = field(default_factory=list)
     placement: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    gain: Floats | float = 1
+    offset: Floats | float = 0
+    spectra_names: list[str] | None = None
+    unit: str | None = None
+
+    def scaled(self, stored: NDArray[Any]) -> NDArray[np.float64]:
+        """Stored values (..., bands) as what they stand for, with NaN where they are missing."""
+        values = np.array(stored, dtype=np.float64)
+        if self.no_data is not None:
+            values[stored == self.no_data] = np.nan
+        if np.any(self.gain != 1) or np.any(self.offset):
+            values = values * self.gain + self.offset
+        return values
 
 
 def cube_in(path: Path, variables: Variables, name: str) -> Cube:

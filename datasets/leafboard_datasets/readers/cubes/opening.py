@@ -17,10 +17,16 @@ from leafboard_datasets.readers.arrays.variables import (
 )
 from leafboard_datasets.readers.cubes import envi
 from leafboard_datasets.readers.cubes.cube import Cube, cube_in
+from leafboard_datasets.readers.cubes.tiff import is_tiff_cube, read_tiff
 
 CUBE_SUFFIXES = (*envi.SUFFIXES, *variables.SUFFIXES)
 
 _PICTURES = (".png", ".tif", ".tiff", ".bmp")
+
+
+def may_be_cube(path: Path) -> bool:
+    """Whether a file is in a format of cubes."""
+    return path.suffix.lower() in CUBE_SUFFIXES or envi.is_envi(path) or is_tiff_cube(path)
 
 
 def open_cube(path: Path, sheet: str | None) -> Cube:
@@ -36,10 +42,12 @@ def open_cube(path: Path, sheet: str | None) -> Cube:
 
 def cube_at(path: Path, sheet: str | None) -> Cube | None:
     """The cube in a file, or None where the path holds anything else."""
-    if not path.is_file() or path.suffix.lower() not in CUBE_SUFFIXES:
+    if not path.is_file() or not may_be_cube(path):
         return None
-    if path.suffix.lower() in envi.SUFFIXES:
-        return envi.read_envi(path)
+    if envi.is_envi(path):
+        return cube if (cube := envi.read_envi(path)).spectra_names is None else None
+    if is_tiff_cube(path):
+        return read_tiff(path)
     arrays = read_variables(path)
     name = main_array(path, arrays, sheet)
     return cube_in(path, arrays, name) if arrays[name].ndim == 3 else None
@@ -50,8 +58,10 @@ def open_companion(path: Path, flag: str) -> Cube:
     _check_file(
         path, f"a file for {flag}", (*CUBE_SUFFIXES, *(_PICTURES if flag == "--mask" else ()))
     )
-    if path.suffix.lower() in envi.SUFFIXES:
+    if envi.is_envi(path):
         return envi.read_envi(path)
+    if flag != "--mask" and is_tiff_cube(path):
+        return read_tiff(path)
     if path.suffix.lower() in _PICTURES:
         return _read_picture(path)
     arrays = read_variables(path)
@@ -86,7 +96,7 @@ def mask_beside(cube: Path) -> Path | None:
 def _check_file(path: Path, role: str, suffixes: tuple[str, ...]) -> None:
     if not path.is_file():
         raise DataError(f"There is no file {path}, which was named as {role}.")
-    if path.suffix.lower() not in suffixes:
+    if path.suffix.lower() not in suffixes and not may_be_cube(path):
         raise DataError(f"{path.name} cannot be {role}. Use one of {', '.join(suffixes)}.")
 
 

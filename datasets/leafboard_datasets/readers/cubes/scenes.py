@@ -32,6 +32,7 @@ class _Scene:
     how: Reading
     found_mask: bool
     samples: Pixels
+    unit: str | None
 
 
 def read_cube(cube: Cube, how: Reading) -> Table:
@@ -68,7 +69,9 @@ def _sample(cubes: Iterable[tuple[str, Cube, Reading]]) -> list[_Scene]:
         samples = take_samples(cube, how, cells)
         cells += samples.X.size
         has_axis, found_mask = cube.axis is not None, how.mask != asked.mask
-        scenes.append(_Scene(title, cube.values.shape, has_axis, how, found_mask, samples))
+        scenes.append(
+            _Scene(title, cube.values.shape, has_axis, how, found_mask, samples, cube.unit)
+        )
     return scenes
 
 
@@ -89,6 +92,7 @@ def _join(source: str, scenes: list[_Scene], facts: pd.DataFrame) -> Table:
         return f"{pixel} of {title}" if len(images) > 1 else pixel
 
     table = from_spectra(source, facts, X, axis)
+    table = replace(table, unit=scenes[0].unit, keeps_overlap=True)
     return replace(table, positions=positions, place=place, notes=(*_notes(scenes), *notes))
 
 

@@ -7,17 +7,19 @@ import pandas as pd
 
 from leafboard_datasets.core.table import Table
 from leafboard_datasets.readers.instruments.collection import read_files
-from leafboard_datasets.readers.instruments.formats import is_instrument_file
+from leafboard_datasets.readers.instruments.formats import format_of
 from leafboard_datasets.readers.manifest import Manifest
 from leafboard_datasets.readers.photographs.collection import read_photos
 from leafboard_datasets.readers.photographs.photo import is_photo
 
-HOW_TO_LABEL = "Put the files in a folder for each class, or list them in a table of path,label."
+HOW_TO_LABEL = (
+    "Put the files in a folder for each class, or name a table of path,label with --label."
+)
 
 
 def read_file(path: Path) -> Table:
     """The spectra of one file, or one photograph, without labels."""
-    if is_instrument_file(path):
+    if format_of(path):
         table = read_files(path.name, pd.DataFrame(index=[0]), [path], [path.name], unit=None)
     else:
         table = read_photos(path.name, pd.DataFrame({"path": [path.name]}), [path], [path.name])

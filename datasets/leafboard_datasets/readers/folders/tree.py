@@ -13,12 +13,12 @@ from leafboard_datasets.core.dataset import naturally_sorted
 from leafboard_datasets.core.errors import DataError
 from leafboard_datasets.core.headers import part_called
 from leafboard_datasets.core.table import Table
-from leafboard_datasets.core.wording import counted, key, listed
+from leafboard_datasets.core.wording import counted, key, listed, quoted
 from leafboard_datasets.readers.folders.sample_files import HOW_TO_LABEL
 from leafboard_datasets.readers.instruments.collection import read_files
-from leafboard_datasets.readers.instruments.formats import KNOWN, is_instrument_file
+from leafboard_datasets.readers.instruments.formats import KNOWN, format_of
 from leafboard_datasets.readers.photographs.collection import read_photos
-from leafboard_datasets.readers.photographs.photo import is_photo
+from leafboard_datasets.readers.photographs.photo import has_photo_suffix, is_photo
 
 MAX_FILES = 200_000
 
@@ -32,7 +32,11 @@ _KIND = re.compile(r"images?|imgs?|photos?|photographs|pictures")
 def read_folder(folder: Path) -> Table:
     """The spectra below a folder, or its photographs, with the folders' names as their roles."""
     paths = _list(folder)
-    scans = [name for name, path in paths.items() if is_instrument_file(path)]
+    formats = {name: ending for name, path in paths.items() if (ending := format_of(path))}
+    # Text files beside an instrument's own are exports of those.
+    scans = [name for name, ending in formats.items() if ending != ".txt"]
+    if not scans and 2 * len(formats) >= sum(map(has_photo_suffix, paths.values())):
+        scans = [*formats]
     # Scans in classes' folders are the data, whatever pictures document them.
     photos = [] if any("/" in name for name in scans) else _photos(paths)
     of_photos = bool(photos) and (not scans or any("/" in name for name in photos))
@@ -45,10 +49,11 @@ def read_folder(folder: Path) -> Table:
     if others := naturally_sorted(set(paths) - set(names)):
         kind = "other than photographs" if of_photos else "that no instrument wrote"
         notes.append(f"Left out {counted(len(others), 'file')} {kind}: {listed(others, most=4)}.")
-    read = read_photos if of_photos else read_files
-    table = read(_legible(folder.resolve().name), facts, [paths[name] for name in names], names)
+    given = _legible(folder.resolve().name), facts, [paths[name] for name in names], names
+    table = read_photos(*given) if of_photos else read_files(*given, 0, [formats[n] for n in names])
     return replace(
         table,
+        name=table.source,
         group=facts.columns.tolist().index("subfolder") if "subfolder" in facts else table.group,
         unlabelled=None if "label" in facts else HOW_TO_LABEL,
         notes=(*notes, *table.notes),
@@ -98,7 +103,10 @@ def folder_roles(folder: Path, names: list[str]) -> tuple[pd.DataFrame, list[str
     """The columns path, split, label and subfolder, as far as they exist; and notes."""
     above = ([p for p in name.split("/")[:-1] if not _KIND.fullmatch(p.lower())] for name in names)
     levels = pd.DataFrame([dict(enumerate(parts)) for parts in above]).fillna("")
-    roles = ["label", "subfolder"]
+    roles, notes = ["label", "subfolder"], []
+    while levels.shape[1] > 1 and levels[0].nunique() == 1 and all(levels[1]):
+        notes.append(f"Took the classes from inside the one folder {quoted(levels[0][0])}.")
+        levels = levels.iloc[:, 1:].set_axis(range(levels.shape[1] - 1), axis=1)
     for depth in range(min(levels.shape[1], 2)):
         if parts := _split(folder, set(levels[depth]) - {""}):
             levels[depth] = levels[depth].replace(parts)
@@ -106,9 +114,9 @@ def folder_roles(folder: Path, names: list[str]) -> tuple[pd.DataFrame, list[str
             break
     facts = pd.DataFrame({"path": names} | dict(zip(roles, levels.T.to_numpy(), strict=False)))
     if "subfolder" not in facts:
-        return facts, []
+        return facts, notes
     facts["subfolder"] = facts["subfolder"].where(facts["subfolder"] != "", facts["path"])
-    return facts, _group_notes(facts)
+    return facts, notes + _group_notes(facts)
 
 
 def _split(folder: Path, names: set[str]) -> dict[str, str] | None:

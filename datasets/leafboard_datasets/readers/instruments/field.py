@@ -14,8 +14,10 @@ from leafboard_datasets.readers.instruments.scan import Scan
 _HEADER = struct.Struct("<3s183xB4xffB4xH278x")
 # Whether a white reference was taken, and the length of its description.
 _REFERENCE_HEADER = struct.Struct("<H16xH")
+# The integration time, the gains of the two infrared detectors, and where each of those takes over.
+_EXPOSURE = struct.Struct("<390xI42x2H4x2f")
 _NUMBER_FORMATS = ("<f4", "<i4", "<f8")
-_REFLECTANCE = 1
+_FIRST_VERSIONS_KINDS = {1: "reflectance", 2: "radiance", 4: "irradiance", 6: "transmittance"}
 
 
 def read_sig(path: Path) -> list[Scan]:
@@ -33,8 +35,8 @@ def read_sed(path: Path) -> list[Scan]:
     if channels and int(channels[1]) != len(lines):
         raise ValueError(f"it has {len(lines)} of its {channels[1]} channels")
     reflectance, target, reference = (
-        next((title for title in columns if word in title), None)
-        for word in ("reflect", "(target)", "(ref.)")
+        next((title for title in columns if re.search(word, title)), None)
+        for word in (r"reflect|tgt\W*/\W*ref", r"\(target\)", r"\(ref\.\)")
     )
     if reflectance:
         values, quantity = columns[reflectance] / (100 if "%" in reflectance else 1), "reflectance"
@@ -64,7 +66,7 @@ def _columns(lines: list[str]) -> NDArray[np.float64]:
 
 
 def read_asd(path: Path) -> list[Scan]:
-    """The target over its white reference; the raw counts where no reference was taken."""
+    """The target over its white reference; where none was taken, counts at a fixed exposure."""
     data = path.read_bytes()
     version, kind, first, step, number_format, channels = _HEADER.unpack_from(data)
     if not re.fullmatch(rb"ASD|as[d2-8]", version):
@@ -73,11 +75,21 @@ def read_asd(path: Path) -> list[Scan]:
     axis = first + step * np.arange(channels, dtype=np.float64)
     target = np.frombuffer(data, dtype, channels, _HEADER.size)
     values = target[None].astype(np.float64)
-    if version == b"ASD":  # The first version stores no reference, and has divided already.
-        return [Scan(axis, values, "reflectance" if kind == _REFLECTANCE else "counts", "nm")]
     end = _HEADER.size + target.nbytes
-    taken, described = _REFERENCE_HEADER.unpack_from(data, end)
+    # The first versions store no reference, and have divided already.
+    is_first = version == b"ASD" or (version == b"asd" and len(data) == end)
+    if is_first and kind:
+        return [Scan(axis, values, _FIRST_VERSIONS_KINDS.get(kind, "values"), "nm")]
+    taken, described = (0, 0) if is_first else _REFERENCE_HEADER.unpack_from(data, end)
     if not taken:
-        return [Scan(axis, values, "counts", "nm")]
+        return [Scan(axis, values / _exposure(data, axis), "counts", "nm")]
     white = np.frombuffer(data, dtype, channels, end + _REFERENCE_HEADER.size + described)
     return [Scan(axis, values / np.where(white > 0, white, np.nan), "reflectance", "nm")]
+
+
+def _exposure(data: bytes, axis: NDArray[np.float64]) -> NDArray[np.float64]:
+    """What each band's counts are proportional to. The instrument sets it to suit the light."""
+    time, *gains, second, third = _EXPOSURE.unpack_from(data)
+    milliseconds = 8.5 if time in (8, 9) else time or 1  # The shortest is stored as a whole number.
+    detector = np.digitize(axis, [second or np.inf, third or np.inf], right=True)
+    return np.array([milliseconds, *(2048 / (gain or 2048) for gain in gains)])[detector]

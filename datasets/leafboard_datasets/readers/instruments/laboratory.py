@@ -1,46 +1,16 @@
-"""Read JCAMP-DX, SPC and Bruker OPUS files, through the packages of the `instruments` extra."""
+"""Read SPC and Bruker OPUS files, through the packages of the `instruments` extra."""
 
 import io
 import logging
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from leafboard_datasets.readers.instruments.scan import Scan
+from leafboard_datasets.readers.instruments.scan import Scan, spelled_scan
 
-# One spelling for the three formats, so that their files can be mixed.
-_SPELLINGS = {
-    "1/cm": ("cm-1", "cm^-1", "xwaven", "wn"),
-    "nm": ("nanometers", "xnmetr"),
-    "micrometers": ("xumetr", "mi"),
-    "Raman shift": ("xramans",),
-    "an unnamed axis": ("", "xarb"),
-    "absorbance": ("yabsrb", "a"),
-    "transmittance": ("transmission", "ytrans", "t"),
-    "reflectance": ("yreflec", "r"),
-    "log(1/R)": ("ylog1r", "logr"),
-    "Kubelka-Munk": ("kubelka-munk", "ykmonk", "km"),
-    "intensity": ("arbitrary units", "yarb", "yintens", "ycount", "ra", "e", "sm"),
-}
 _SPC_LOG_OFFSET = slice(248, 252)
 _OPUS_BLOCKS = ("a", "t", "r", "logr", "km", "atr", "pas", "ra", "e", "sm")
-
-
-def read_jcamp(path: Path) -> list[Scan]:
-    """The spectrum of a JCAMP-DX file, or of each block of a compound one."""
-    import jcamp
-
-    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    if not any(line.startswith("##END") for line in lines):
-        raise ValueError("it has no ##END")
-    with redirect_stdout(io.StringIO()) as complaints:
-        whole = jcamp.read(lines)
-    if "Y-Check" in complaints.getvalue():
-        raise ValueError("its values fail their own check")
-    blocks = [b for b in whole.get("children", [whole]) if "xydata" in b or "xypoints" in b]
-    return [_scan(b["x"], b["y"], b.get("yunits", "yarb"), b.get("xunits", "")) for b in blocks]
 
 
 def read_spc(path: Path) -> list[Scan]:
@@ -59,7 +29,9 @@ def read_spc(path: Path) -> list[Scan]:
     if shared is None and not header.ftflgs.TXYXYS:
         shared = np.linspace(header.ffirst, header.flast, header.fnpts)
     return [
-        _scan(sub.xarray if shared is None else shared, sub.yarray, header.fytype, header.fxtype)
+        spelled_scan(
+            sub.xarray if shared is None else shared, sub.yarray, header.fytype, header.fxtype
+        )
         for sub in spc.subs
     ]
 
@@ -77,14 +49,4 @@ def read_opus(path: Path) -> list[Scan]:
     if name is None:
         return []
     block = getattr(opus, name)
-    return [_scan(block.x, block.y, name, block.params.dxu)]
-
-
-def _scan(axis: Any, values: Any, quantity: object, unit: object) -> Scan:
-    spectra = np.atleast_2d(np.asarray(values, dtype=np.float64))
-    return Scan(np.asarray(axis, dtype=np.float64), spectra, _spelled(quantity), _spelled(unit))
-
-
-def _spelled(name: object) -> str:
-    plain = str(name).partition("$$")[0].strip().lower()
-    return next((usual for usual, others in _SPELLINGS.items() if plain in others), plain)
+    return [spelled_scan(block.x, block.y, name, block.params.dxu)]

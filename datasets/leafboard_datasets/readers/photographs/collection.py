@@ -11,7 +11,7 @@ from leafboard_datasets.core.errors import DataError
 from leafboard_datasets.core.table import Table
 from leafboard_datasets.core.wording import counted
 from leafboard_datasets.readers.in_memory import from_frame
-from leafboard_datasets.readers.photographs.photo import Photo
+from leafboard_datasets.readers.photographs.photo import Photo, white_level
 
 _MOST_NAMED = 10
 
@@ -24,10 +24,14 @@ def read_photos(source: str, facts: pd.DataFrame, paths: list[Path], names: list
         summary = f"{source}: {counted(len(faults), 'photograph')} cannot be read."
         more = ["..."] if len(faults) > _MOST_NAMED else []
         raise DataError("\n".join([summary, *faults[:_MOST_NAMED], *more]))
+    photos = [photo for photo in found if isinstance(photo, Photo)]
+    white = white_level(photos)
+    note = f"Took {white or 0:,} for white in the photographs that have over 8 bits."
     return replace(
         from_frame(facts, source),
         name=source,
-        photos=np.fromiter(found, object),
+        photos=np.fromiter((photo.with_white(white) for photo in photos), object),
+        notes=(note,) if white else (),
         place=names.__getitem__,
     )
 

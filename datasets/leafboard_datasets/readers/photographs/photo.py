@@ -1,7 +1,8 @@
 """One photograph, which holds no pixels until they are asked for."""
 
 import hashlib
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ class Photo:
         digest: A hash of the file.
         miniature: The bytes of `thumbnail`.
         side: If set, the pixels are resized to a square of this many a side.
+        own_white: With over 8 bits, the least of the usual white levels that holds its values.
+        white: The level that is taken for white, where its dataset needs another than that.
     """
 
     path: Path
@@ -32,14 +35,27 @@ class Photo:
     digest: str = field(repr=False)
     miniature: bytes = field(repr=False)
     side: int | None = None
+    own_white: int | None = None
+    white: int | None = None
+
+    @property
+    def identity(self) -> str:
+        """Equal for two photographs only if their pixels are."""
+        return f"{self.digest}-{self.white}" if self.white else self.digest
+
+    def with_white(self, level: int | None) -> Photo:
+        """The same, with this level for white if it has over 8 bits."""
+        if self.own_white is None or level is None:
+            return self
+        return replace(self, white=None if level == self.own_white else level)
 
     @classmethod
     def checked(cls, path: Path, name: str) -> Photo:
         """The photograph in a file, which is decoded to its end. Raises DataError."""
         from leafboard_datasets.readers.photographs.pixels import decoded
 
-        miniature = decoded(path, _THUMBNAIL_SIDE, spare=4).convert("L").tobytes()
-        return cls(path.resolve(), name, _digest(path), miniature)
+        image, white = decoded(path, _THUMBNAIL_SIDE, spare=4)
+        return cls(path.resolve(), name, _digest(path), image.convert("L").tobytes(), None, white)
 
     def thumbnail(self) -> NDArray[np.uint8]:
         """A small grey square of it, without reading the file again."""
@@ -50,7 +66,12 @@ class Photo:
 
         if _digest(self.path) != self.digest:
             raise DataError(f"{self.path} has changed since it was loaded. Start again.")
-        return np.array(decoded(self.path, self.side), dtype)
+        return np.array(decoded(self.path, self.side, self.white)[0], dtype)
+
+
+def white_level(photos: Iterable[Photo]) -> int | None:
+    """The one level that holds the values of all those with over 8 bits, if there are any."""
+    return max((photo.own_white or 0 for photo in photos), default=0) or None
 
 
 def _digest(path: Path) -> str:

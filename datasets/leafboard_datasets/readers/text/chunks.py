@@ -21,12 +21,13 @@ _THREADS = 2
 
 @dataclass(frozen=True)
 class BlockParser:
-    """How one file's rows are written. `numeric` and `decimal` are as in `Sheet.body`."""
+    """How one file's rows are written. The last three are as in `Sheet.body`."""
 
     source: str
     delimiter: str
     numeric: Sequence[bool]
     decimal: str
+    footer: bool
 
     def blocks(self, chunks: Iterator[bytes], rows_before: int) -> Iterator[Block]:
         """The cells of each chunk of whole rows, with their row numbers."""
@@ -82,7 +83,8 @@ class BlockParser:
 
     def _check_blank(self, ragged: list[pa.csv.InvalidRow], rows_before: int) -> None:
         for row in ragged:
-            if row.text.strip(self.delimiter + ' \t"\x1a\xa0'):
+            text = row.text.strip(self.delimiter + ' \t"\x1a\xa0')
+            if text and not (self.footer and not text[0].isdigit()):
                 raise DataError(
                     f"{self.source}, row {rows_before + row.number} has "
                     f"{counted(row.actual_columns, 'cell')} where the table has "

@@ -11,30 +11,28 @@ from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 import numpy as np
-from charset_normalizer import from_bytes
 
+from leafboard_datasets.core.decoding import encoding_of
 from leafboard_datasets.core.errors import DataError
 from leafboard_datasets.core.headers import listing_header
 from leafboard_datasets.core.limits import check_bytes
+from leafboard_datasets.core.options import Reading
 from leafboard_datasets.core.table import Table
 from leafboard_datasets.readers.text.chunks import BlockParser
 from leafboard_datasets.readers.text.sheet import Block, tabulate
 
 BLOCK = 8_000_000
 
-# A few words among digits are too little to tell more code pages apart: offering more turns
-# ordinary UTF-8 and Western files into nonsense.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _WESTERN = "Read the text as Windows-1252. If names look wrong, save the file as UTF-8."
 _DELIMITERS = "\t;|, "
 
 
-def read_delimited(path: Path, label: str | None) -> Table:
-    """The table in a text file, which may be gzipped. `label` is the label's name, if known."""
+def read_delimited(path: Path, how: Reading | None) -> Table:
+    """The table in a text file, which may be gzipped. `how` is as for `tabulate`."""
     try:
         check_bytes(path, path.stat().st_size)
-        with io.TextIOWrapper(_open(path), _encoding(path)) as text:
-            table = tabulate(_Text(path, text), label)
+        with io.TextIOWrapper(_open(path), encoding_of(_content(path))) as text:
+            table = tabulate(_Text(path, text, how is None), how)
     except (EOFError, gzip.BadGzipFile, zlib.error, UnicodeError, csv.Error) as error:
         raise DataError(
             f"{path.name} is cut short, corrupt or not a table ({error}). Save it again as CSV."
@@ -48,30 +46,22 @@ def _open(path: Path) -> BinaryIO:
     return cast(BinaryIO, gzip.open(path)) if zipped else path.open("rb")
 
 
-def _encoding(path: Path) -> str:
-    match = from_bytes(_telling_bytes(path), cp_isolation=_ENCODINGS, threshold=1).best()
-    if match is None:
-        raise DataError(f"{path.name} is not text in a known encoding. Save it as CSV in UTF-8.")
-    return match.encoding
-
-
-def _telling_bytes(path: Path) -> bytes:
-    """The first stretch that is not plain ASCII: a lone accent may follow megabytes of digits."""
+def _content(path: Path) -> bytes:
+    content = io.BytesIO()
     with _open(path) as file:
-        while (sample := file.read(2**18)).isascii() and sample and b"\0" not in sample:
-            check_bytes(path, file.tell())
-        # Stop between characters, and on an even length for UTF-16.
-        while not sample[-2:].isascii() and len(sample) < 2**18 + 999 and (more := file.read(2)):
-            sample += more
-    return sample
+        while content.write(file.read(BLOCK)):
+            check_bytes(path, content.tell())
+    return content.getvalue()
 
 
-def _delimiter(lines: list[str]) -> str:
+def _delimiter(lines: list[str], facts: bool) -> str:
     """Sniff the longest run of numbers, since titles and remarks have punctuation of their own."""
     starts = [line[:1000] for line in lines[:30]]
     for mark in _DELIMITERS:  # A list of files has no such run.
         if listing_header(list(csv.reader(starts, delimiter=mark))) is not None:
             return mark
+    if facts:
+        return max(_DELIMITERS[:-1], key=lambda mark: sum(mark in line for line in starts))
     runs = re.findall(rf"[-+.\deE{_DELIMITERS}]+", "".join(lines).replace('"', ""))
     spectrum = max(runs, key=lambda run: len(re.findall(r"\d+", run[:1000])), default="")
     # The run may begin inside a name that ends in punctuation or digits, such as "block;3".
@@ -84,12 +74,12 @@ def _delimiter(lines: list[str]) -> str:
 class _Text:
     """An open text file, as a `Sheet`."""
 
-    def __init__(self, path: Path, text: TextIO) -> None:
+    def __init__(self, path: Path, text: TextIO, facts: bool) -> None:
         self.source = path.name
         self.name = Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
         self._text = text
         lines = self._first_lines()
-        self._delimiter = _delimiter(lines)
+        self._delimiter = _delimiter(lines, facts)
         reader = csv.reader(lines, delimiter=self._delimiter)
         self.head: list[list[str]] = []
         self._lines_before = [0]
@@ -112,11 +102,13 @@ class _Text:
             raise DataError(f"{self.source} is empty. Export the table again.")
         return lines
 
-    def body(self, start: int, numeric: Sequence[bool], decimal: str) -> Iterator[Block]:
+    def body(
+        self, start: int, numeric: Sequence[bool], decimal: str, footer: bool
+    ) -> Iterator[Block]:
         self._text.seek(0)
         for _ in range(self._lines_before[start]):
             self._text.readline()
-        parser = BlockParser(self.source, self._delimiter, numeric, decimal)
+        parser = BlockParser(self.source, self._delimiter, numeric, decimal, footer)
         return parser.blocks(iter(self._chunk, b""), rows_before=start)
 
     def _chunk(self) -> bytes:

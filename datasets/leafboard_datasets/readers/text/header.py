@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
+from statistics import mode
 
 import numpy as np
 
-from leafboard_datasets.core.bands import families, parse_band
+from leafboard_datasets.core.bands import is_axis_name, is_ordered, parse_band
 from leafboard_datasets.core.cells import EMPTY, SPREADSHEET_ERROR, as_number, is_number
 from leafboard_datasets.core.errors import DataError
 from leafboard_datasets.core.headers import listing_header
@@ -13,9 +14,6 @@ from leafboard_datasets.core.wording import counted, key
 
 Rows = list[list[str]]
 
-AXIS_NAME = re.compile(
-    r"(?i)\W*(wave|wvl|lambda|λ|freq|raman|(wl|nm|cm|bands?|channel|shift|x)(\b|_))"
-)
 _ORANGE_FLAGS = {"", "class", "c", "meta", "m", "ignore", "i", "weight", "w"}
 
 
@@ -30,10 +28,19 @@ class Header:
     metadata: frozenset[int] = frozenset()
 
 
-def find_header(head: Rows, source: str) -> Header:
-    """The header of a sheet that has one sample in each row."""
+def find_header(head: Rows, source: str, label: str) -> Header:
+    """The header of a sheet with a sample in each row. A `label` that is a number can stand in."""
     listing = listing_header(head)
-    at = _header_row(head, source) if listing is None else listing
+    at, is_data = _header_row(head, source) if listing is None else (listing, False)
+    if is_data and not (label.isdecimal() and 0 < int(label) <= len(head[at])):
+        raise DataError(
+            f"{source}, row {at + 1} looks like a spectrum, and no header is above it. Add a row "
+            "that names the columns (label,400,410,...), or give the label's column as --label 1."
+        )
+    if is_data:
+        names = [f"band {j}" for j in range(1, len(head[at]))]
+        names.insert(int(label) - 1, label)
+        return Header(names, at, ("There is no header, so the bands are numbered.",))
     # In a list of files, a row without numbers is a file like any other, and not the units.
     header = Header(head[at], at + 1) if at == listing else _below_names(head, at)
     titles = sum(map(any, head[:at]))
@@ -42,7 +49,16 @@ def find_header(head: Rows, source: str) -> Header:
     return replace(header, names=names, notes=notes + header.notes)
 
 
-def _header_row(head: Rows, source: str) -> int:
+def find_plain_header(head: Rows) -> Header:
+    """The header of a table of labels: the row that says "label", else the first full one."""
+    filled = [sum(map(bool, row)) for row in head]
+    full = [i for i, count in enumerate(filled) if count >= mode(filter(None, filled))]
+    at = next((i for i in full[:5] if "label" in map(key, head[i])), full[0])
+    return Header(_aligned(head[at], [row for row in head[at + 1 :] if any(row)]), at + 1)
+
+
+def _header_row(head: Rows, source: str) -> tuple[int, bool]:
+    """The row where the table starts, and whether that is a spectrum already."""
     numbers = [sum(map(is_number, row)) for row in head]
     if not any(numbers):
         raise DataError(
@@ -52,13 +68,8 @@ def _header_row(head: Rows, source: str) -> int:
     first = next(i for i, count in enumerate(numbers) if 2 * count > max(numbers))
     distinct = [len(set(row) - {""}) for row in head[:first]]
     if distinct and max(distinct) > 0.6 * sum(map(bool, head[first])):
-        return distinct.index(max(distinct))
-    if _is_data(head[first], head[first + 1 :]):
-        raise DataError(
-            f"{source}, row {first + 1} looks like a spectrum, and no header is above it. "
-            "Add a row that names the columns, with the bands in order: label,400,410,..."
-        )
-    return first
+        return distinct.index(max(distinct)), False
+    return first, _is_data(head[first], head[first + 1 :])
 
 
 def _is_data(row: list[str], below: Rows) -> bool:
@@ -84,9 +95,24 @@ def _below_names(head: Rows, at: int) -> Header:
         label = next((j for j, flag in enumerate(third) if flag in ("class", "c")), None)
         flagged = frozenset(j for j, flag in enumerate(third) if flag)
         return Header(names, at + 3, ("Read Orange's three header rows.",), label, flagged)
+    if positions := _axis_row(names, second):
+        note = f"Took row {at + 2} for the bands' positions."
+        return Header([positions.get(j, name) for j, name in enumerate(names)], at + 2, (note,))
     if _is_units(second, third):
         return Header(names, at + 2, (f"Skipped row {at + 2}, which holds units.",))
     return Header(names, at + 1)
+
+
+def _axis_row(names: list[str], row: list[str]) -> dict[int, str]:
+    """The cells of a row that repeats the header's positions, or gives those of its bands."""
+    cells = {j: cell for j, cell in enumerate(row[: len(names)]) if is_number(cell)}
+    bands = {j: band.position for j in cells if (band := parse_band(names[j]))}
+    positions = [as_number(cells[j]) for j in bands]
+    if len(bands) < 3 or len(row) > len(names) + 1 or not is_ordered(positions):
+        return {}
+    repeats = np.allclose(positions, [*bands.values()], rtol=1e-3) and min(positions) > 1
+    named = len(bands) >= 10 and any(is_axis_name(cell) for cell in row)
+    return {j: cells[j] for j in bands} if repeats or named else {}
 
 
 def _is_units(row: list[str], below: list[str]) -> bool:
@@ -109,23 +135,3 @@ def _aligned(names: list[str], data: Rows) -> list[str]:
         return names + [""] * (width - len(names))
     row_names = width == len(names) + 1 and len({row[0] for row in data}) == len(data)
     return ["", *names] if row_names and not re.search(r"\d\.\d", data[0][0]) else names
-
-
-def find_vertical_axis(head: Rows, label: str | None) -> int | None:
-    """The row where a band axis starts down the first column, if the spectra are in columns."""
-    filled = [i for i, row in enumerate(head) if any(row)]
-    axis = {i: band.position for i in filled if (band := parse_band(head[i][0]))}
-    start = next((i for i in axis if 2 * sum(map(is_number, head[i][1:])) >= len(head[i])), None)
-    positions = [position for i, position in axis.items() if start is not None and i >= start]
-    steps = np.sign(np.diff(positions))
-    if len(positions) < 3 or not steps.all() or abs(steps.sum()) < 0.6 * len(steps):
-        return None
-    above = [row for row in head[:start] if sum(map(bool, row)) > 1]
-    wanted = key(label or "label")
-    if any(key(cell) == wanted for row in above for cell in row[1:]):
-        return None
-    across = any(min(family.values()) > 1 for row in above for family in families(row))
-    if any(AXIS_NAME.match(row[0]) and not parse_band(row[0]) for row in above):
-        return None if across and min(positions) <= 1 else start
-    labelled = any(key(row[0]) == wanted and len(set(row)) < len(row) for row in above)
-    return start if labelled and not across else None

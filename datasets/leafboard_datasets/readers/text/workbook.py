@@ -15,6 +15,7 @@ from leafboard_datasets.core.cells import is_number
 from leafboard_datasets.core.errors import DataError, reading
 from leafboard_datasets.core.headers import listing_header
 from leafboard_datasets.core.limits import check_file, check_size
+from leafboard_datasets.core.options import Reading
 from leafboard_datasets.core.table import Table
 from leafboard_datasets.core.wording import listed, quoted, suggestion
 from leafboard_datasets.readers.text.sheet import Block, tabulate
@@ -22,8 +23,9 @@ from leafboard_datasets.readers.text.sheet import Block, tabulate
 _HEAD_ROWS, _BLOCK_CELLS = 300, 1_000_000
 
 
-def read_workbook(path: Path, label: str | None, sheet: str | None) -> Table:
+def read_workbook(path: Path, how: Reading | None) -> Table:
     """The table on the chosen sheet, else on the only one that could hold spectra."""
+    sheet = how.sheet if how else None
     with reading(path, "a workbook"):
         check_file(path)
         _check_extents(path)
@@ -35,7 +37,7 @@ def read_workbook(path: Path, label: str | None, sheet: str | None) -> Table:
             f"{path.name} has several sheets that could hold the spectra: "
             f"{listed([quoted(other.title) for other in found])}. Choose one with --sheet."
         )
-    table = tabulate(found[0], label)
+    table = tabulate(found[0], how)
     others = [name for name in names if name != found[0].title]
     note = f"Read the sheet {quoted(found[0].title)}, and not {listed(others)}."
     return replace(table, notes=(note, *table.notes)) if others else table
@@ -53,7 +55,9 @@ class _Worksheet:
         above = self._cells.start[0] if self._cells.start else 0
         self.head = list(islice(self._rows(), above + rows)) if self._cells.start else []
 
-    def body(self, start: int, numeric: Sequence[bool], decimal: str) -> Iterator[Block]:
+    def body(
+        self, start: int, numeric: Sequence[bool], decimal: str, footer: bool
+    ) -> Iterator[Block]:
         rows = islice(self._rows(), start, None)
         while block := list(islice(rows, _BLOCK_CELLS // len(numeric))):
             columns = [pa.array(column, pa.string()) for column in zip(*block, strict=True)]
