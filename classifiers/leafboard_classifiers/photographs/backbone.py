@@ -10,20 +10,25 @@ from leafboard_datasets import suggestion
 
 
 class Design(NamedTuple):
-    """A backbone's Hugging Face repository, if any, and how it wants RGB values from 0 to 1."""
+    """A backbone's Hugging Face repository and commit, if any, and how it wants RGB from 0 to 1."""
 
     repository: str | None
+    commit: str | None
     mean: tuple[float, float, float] = (0.485, 0.456, 0.406)
     spread: tuple[float, float, float] = (0.229, 0.224, 0.225)
 
 
 _HALVES = (0.5, 0.5, 0.5)
 BACKBONES = {
-    "mobilenet-v2": Design("timm/mobilenetv2_100.ra_in1k"),
-    "resnet50": Design("timm/resnet50.a1_in1k"),
-    "inception-v3": Design("timm/inception_v3.tv_in1k", _HALVES, _HALVES),
-    "xception": Design(None, _HALVES, _HALVES),
-    "resnet18": Design("timm/resnet18.a1_in1k"),
+    "mobilenet-v2": Design(
+        "timm/mobilenetv2_100.ra_in1k", "5afa12513b048c79b9147a5d210e9bdc50035481"
+    ),
+    "resnet50": Design("timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef"),
+    "inception-v3": Design(
+        "timm/inception_v3.tv_in1k", "393d84cc85c467d8fbc0dc81a65c04e87a32572c", _HALVES, _HALVES
+    ),
+    "xception": Design(None, None, _HALVES, _HALVES),
+    "resnet18": Design("timm/resnet18.a1_in1k", "491b427b45c94c7fb0e78b5474cc919aff584bbf"),
 }
 DEFAULT_BACKBONE = "mobilenet-v2"
 DEFAULT_SIZE = 320
@@ -67,8 +72,8 @@ class Backbone(NamedTuple):
                 f"The backbones: {', '.join(BACKBONES)}."
             )
         if self.weights is None:
-            repository = BACKBONES[self.name].repository
-            return None if repository is None else _downloaded(repository)
+            repository, commit = BACKBONES[self.name][:2]
+            return None if repository is None else _downloaded(repository, commit)
         if not (path := Path(self.weights).expanduser()).is_file():
             raise ModelError(f'There is no file "{self.weights}" for the weights of {self.name}.')
         return path
@@ -91,11 +96,11 @@ def _bare(name: str) -> str:
 
 
 @lru_cache
-def _downloaded(repository: str) -> Path:
+def _downloaded(repository: str, commit: str | None) -> Path:
     from huggingface_hub import hf_hub_download
 
     try:
-        return Path(hf_hub_download(repository, "model.safetensors"))
+        return Path(hf_hub_download(repository, "model.safetensors", revision=commit))
     except Exception as error:  # The hub's errors share no base class with its HTTP library's.
         raise ModelError(
             f"Cannot download the weights {repository} ({type(error).__name__}). Try again, or "
