@@ -63,6 +63,7 @@ def pids(folder):
 
 def test_time_limits_hold_and_a_crash_costs_one_model(cluster, leaves):
     models = ("--models", f"{PLUG_INS}:Hangs,{PLUG_INS}:Crashes,lda", "--folds", 2, "--timeout", 1)
+    models += ("--no-tune",)
     assert (
         leafboard("run", leaves, *models, "--scheduler", cluster[0], "--out", "out").exit_code == 1
     )

@@ -4,6 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import leafboard as api
@@ -178,3 +179,24 @@ def test_tolerances_keep_their_promises_on_normal_seeds():
     assert np.mean(alarms) <= 0.02
     assert np.mean(caught) >= 0.97
     assert np.mean(claims) < 10 * 0.027  # CCR's true spread
+
+
+def test_a_table_of_labels_moves_with_its_baseline(leaves, monkeypatch):
+    frame = pd.read_csv(leaves).rename_axis("scan").reset_index()
+    frame[["scan", "label"]].to_csv("labels.csv", index=False)
+    frame.drop(columns="label").to_csv(leaves, index=False)
+    leafboard(
+        "run",
+        leaves,
+        "--label",
+        "labels.csv",
+        "--models",
+        "lda",
+        "--no-tune",
+        "--no-report",
+        "--out",
+        "o",
+    )
+    leafboard("baseline", "o", "--out", "ci/b.json")
+    monkeypatch.chdir("ci")
+    assert leafboard("check", "b.json").exit_code == 0

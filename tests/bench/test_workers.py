@@ -14,7 +14,7 @@ def test_bad_models_fail_with_a_reason_and_the_others_finish(leaves):
     names = ["Raises", "Exits", "Crashes", "Hangs", "Invents", "Chatty"]
     models = ",".join([*(f"{PLUG_INS}:{name}" for name in names), "lda"])
     done = leafboard_process(
-        "run", leaves, "--models", models, "--folds", 2, "--timeout", 2, "--out", "out"
+        "run", leaves, "--models", models, "--folds", 2, "--timeout", 2, "--no-tune", "--out", "out"
     )
     board = pd.read_csv("out/leaderboard.csv", index_col="candidate")
     assert done.returncode == 1

@@ -1,6 +1,7 @@
 """What the commands share: flags made from the declared options, and exit codes."""
 
 import inspect
+import io
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -40,6 +41,9 @@ def command[F: Callable[..., None]](
         def guarded(**given: Any) -> None:
             # As with `python -m`, module:Class may name a module in the working directory.
             sys.path.append(str(Path.cwd()))
+            # A Windows pipe takes the local code page, which may lack a letter of some name.
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(errors="backslashreplace")
             try:
                 flags = {name: given.pop(name) for name in hints}
                 flags |= {n: parse(flags[n]) for n, parse in _PARSERS.items() if flags.get(n)}

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from leafboard.core.options import AUTO, TRAINING
+from leafboard.core.portable import relative
 from leafboard_classifiers import BUILT_IN, Backbone, Entry, Input, with_file_moved
 from leafboard_datasets import Dataset, Floats, Ints, Labels
 
@@ -44,7 +44,7 @@ class Candidate:
     @property
     def origin(self) -> str:
         """Its source, with a file's path in one spelling."""
-        return with_file_moved(self.source or "", os.path.relpath)
+        return with_file_moved(self.source or "", relative)
 
     @property
     def built_in(self) -> bool:

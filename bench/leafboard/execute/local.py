@@ -9,7 +9,7 @@ from queue import SimpleQueue
 from leafboard.core.record import TOO_SLOW, Record
 from leafboard.core.study import Options
 from leafboard.core.trial import Trial
-from leafboard.execute.pool import default_jobs
+from leafboard.execute.pool import default_jobs, next_from
 from leafboard.execute.slot import Slot
 from leafboard.execute.worker import run_in
 
@@ -38,7 +38,7 @@ def run_locally(trials: Sequence[Trial], options: Options) -> Generator[tuple[Tr
         try:
             threads.map(work, slots)
             for _ in trials:
-                if isinstance(outcome := ended.get(), Exception):
+                if isinstance(outcome := next_from(ended), Exception):
                     raise outcome
                 yield outcome
         finally:

@@ -1,9 +1,10 @@
 """How many workers this machine can carry, and their work other than trials: maps and figures."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import psutil
@@ -36,13 +37,23 @@ def in_workers[T](
         idle.put(slot)
     with ThreadPoolExecutor(jobs) as threads:
         try:
-            for future in as_completed([threads.submit(call, n) for n in range(len(calls))]):
-                yield future.result()
+            ended = SimpleQueue[Future[tuple[int, T]]]()
+            for number in range(len(calls)):
+                threads.submit(call, number).add_done_callback(ended.put)
+            for _ in calls:
+                yield next_from(ended).result()
         except BrokenProcessPool as error:
             raise StudyError(f"leafboard {crash_note(error)}. Lower --jobs.") from None
         finally:
             for slot in slots:
                 slot.close()
+
+
+def next_from[T](queue: SimpleQueue[T]) -> T:
+    """Its next item. On Windows, a wait with no time limit would not hear Ctrl-C."""
+    while True:
+        with suppress(Empty):
+            return queue.get(timeout=0.2)
 
 
 def default_jobs(data_bytes: int) -> int:

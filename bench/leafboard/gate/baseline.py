@@ -1,7 +1,6 @@
 """The baseline file: a study, its folds, and the accuracy to hold."""
 
 import json
-import os
 import re
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -11,10 +10,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from leafboard.core.errors import StudyError
 from leafboard.core.metrics import METRIC_NAMES, MetricName
 from leafboard.core.options import PATHS, TRAINING, StudyOptions
+from leafboard.core.portable import relative
 from leafboard.gate.tolerance import detectable
 from leafboard.store.files import replacing
 from leafboard_classifiers import with_file_moved
-from leafboard_datasets import BUILT_IN, declared
+from leafboard_datasets import BUILT_IN, declared, with_label_file_moved
 
 FORMAT_VERSION = 2
 
@@ -125,11 +125,13 @@ class Baseline(_Part):
 
         def move(path: str) -> str:
             whole = origin.resolve() / Path(path).expanduser()
-            moved = Path(os.path.relpath(whole, destination.resolve())).as_posix()
+            moved = Path(relative(whole, destination.resolve())).as_posix()
             return f"./{moved}" if moved in BUILT_IN else moved
 
         copy = self.model_copy(deep=True)
         copy.study |= {name: move(self.study[name]) for name in PATHS if name in self.study}
+        if "label" in copy.study:
+            copy.study["label"] = with_label_file_moved(copy.study["label"], move)
         for dataset in copy.datasets.values():
             dataset.source = dataset.source if dataset.source in BUILT_IN else move(dataset.source)
         for held in copy.models.values():

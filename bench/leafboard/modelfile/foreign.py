@@ -1,12 +1,12 @@
 """Objects that are not ours go through skops, which builds only the types that it is allowed."""
 
-import shlex
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from leafboard.core.portable import command_line
 from leafboard_classifiers import MODULE_PREFIX, STORED_NAMES, ModelError, imported
 from leafboard_datasets import listed
 
@@ -93,7 +93,7 @@ def trusting(source: str, needed: PlugIns, trust: Sequence[Any]) -> Iterator[lis
 
 def trust_flags(targets: Sequence[str]) -> str:
     """The flags that trust these targets, safe to paste into a shell."""
-    return shlex.join(word for target in targets for word in ("--trust", target))
+    return command_line(word for target in targets for word in ("--trust", target))
 
 
 def _target(name: str) -> str:

@@ -1,5 +1,6 @@
 """Writing and reading files whole or not at all. A record is arrays and JSON, with no pickle."""
 
+import errno
 import io
 import json
 import uuid
@@ -22,9 +23,18 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     try:
         with partial.open("wb") as file:
             yield file
-        partial.replace(path)
+        try:
+            partial.replace(path)
+        except PermissionError as error:
+            raise in_use(path) from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+def in_use(path: Path) -> PermissionError:
+    """The error for a file that cannot be replaced. On Windows, Excel locks one that it shows."""
+    why = "It is open in another program, or read-only. Close it, and run the command again"
+    return PermissionError(errno.EACCES, why, str(path))
 
 
 def read_arrays(path: Path) -> dict[str, NDArray[Any]] | None:

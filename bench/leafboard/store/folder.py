@@ -1,7 +1,6 @@
 """A run's folder: `run.json`, and under `records/` the datasets' labels and each trial's record."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -14,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from leafboard.console.terminal import say
 from leafboard.core.errors import StudyError
+from leafboard.core.portable import relative
 from leafboard.core.record import Record
 from leafboard.core.run import FORMAT_VERSION, Profile, Run, Truth, migrated
 from leafboard.store.drawn import PAGE, Drawn
@@ -91,7 +91,7 @@ class RunFolder:
             self._drop_outdated(earlier, run)
         with replacing(self.path / "run.json") as file:
             # The study's paths start there. It is relative, so a project can move as a whole.
-            home = {"working_directory": os.path.relpath(Path.cwd(), self.path.resolve())}
+            home = {"working_directory": relative(Path.cwd(), self.path.resolve())}
             file.write(json.dumps(run.manifest | home, indent=1, ensure_ascii=False).encode())
         self._records.mkdir(exist_ok=True)
         for index, truth in enumerate(run.truths.values()):

@@ -45,8 +45,13 @@ def environment_digest() -> str:
     )
     for package in _OWN:
         for file in _files(package):
-            digest.update(file.read_bytes())
+            digest.update(_source(file))
     return digest.hexdigest()
+
+
+def _source(file: Path) -> bytes:
+    """A file's code, with the same line ends on Windows as elsewhere."""
+    return file.read_bytes().replace(b"\r\n", b"\n")
 
 
 def model_digest(estimator: Any) -> str | None:
@@ -97,7 +102,7 @@ def _code(modules: set[str]) -> list[tuple[str, str]]:
             continue
         if None in (ran := SOURCES_RUN.get(name, {})).values():
             raise OSError(f"{name} ran code that its files no longer hold")
-        sources = [file.read_bytes() for file in files]
+        sources = [*map(_source, files)]
         # With their place, since two copies of a project may find different helpers at run time.
         described = repr((files, sorted(ran.items()))).encode()
         found[name] = hashlib.sha256(b"\0".join([described, *sources])).hexdigest()

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from leafboard.console.terminal import say
 from leafboard.core.errors import StudyError
-from leafboard.store.files import replacing
+from leafboard.store.files import in_use, replacing
 
 LIST = ".leafboard-files"
 
@@ -36,6 +36,11 @@ class Exports:
 
     def claim(self, path: Path, flag: str = "--out") -> None:
         """Refuse a path that may not be written to."""
+        try:
+            if path.is_file():
+                path.open("r+b").close()
+        except PermissionError as error:
+            raise StudyError(f"{path}: {in_use(path).strerror}.") from error
         if not self.may_write(path):
             known = self._name(path) in dict(self._entries())
             raise in_the_way(path, self._command, flag, changed=known)

@@ -1,18 +1,20 @@
 """The command that runs a stored study again."""
 
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
 from leafboard.core.options import PATHS
+from leafboard.core.portable import command_line
 from leafboard.core.study import Study
 from leafboard.report.paths import pathless
+from leafboard_datasets import with_label_file_moved
 
 
 def settings_of(manifest: dict[str, Any]) -> dict[str, Any]:
     """The study's settings, with files by their name alone."""
     study: dict[str, Any] = manifest["study"]
-    return study | {name: pathless(study.get(name)) for name in ("data", "models", *PATHS)}
+    files = {name: pathless(study.get(name)) for name in ("data", "models", *PATHS)}
+    return study | files | {"label": with_label_file_moved(study["label"], pathless)}
 
 
 def command(manifest: dict[str, Any]) -> str | None:
@@ -24,16 +26,14 @@ def command(manifest: dict[str, Any]) -> str | None:
     if in_memory or len(study["tune"]) > 1:
         return None
     flags = [_flag(name.replace("_", "-"), value) for name, value in _flags(study, rows)]
-    lines = [f"leafboard run {shlex.join(study['data'])}"]
-    for flag in flags:
-        lines[-1:] = [f"{lines[-1]} {flag}"] if len(lines[-1] + flag) < 88 else [lines[-1], flag]
-    return " \\\n    ".join(lines)
+    # On one line, since each shell continues a line in its own way.
+    return " ".join([f"leafboard run {command_line(study['data'])}", *flags])
 
 
 def _flag(name: str, value: Any) -> str:
     if isinstance(value, bool):
         return f"--{name}" if value else f"--no-{name}"
-    return f"--{name} {shlex.quote(str(value))}"
+    return f"--{name} {command_line([value])}"
 
 
 def _flags(study: dict[str, Any], rows: list[dict[str, Any]]) -> Iterator[tuple[str, Any]]:
